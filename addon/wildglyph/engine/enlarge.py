@@ -1,0 +1,62 @@
+"""The light last stage: from the styles' own scale to straight-alpha pixels on the output canvas."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .fields import Field, resample
+from .runtime import Runtime
+from .tiles import Window, tiles
+
+Pixels = NDArray[np.uint8]
+MAX_SOFTNESS = 2  # The detail network doubles a picture that was already enlarged by up to this much.
+_PLAIN_ZOOM = 1.2  # Up to here, resampling alone is sharp.
+_TILE, _HALO = 192, 4  # Small tiles skip more of the emptiness, and stay in the processor's cache.
+
+
+def enlarge(
+    runtime: Runtime, picture: Field, centre: tuple[float, float], zoom: float, size: tuple[int, int]
+) -> Pixels:
+    """Scale premultiplied (4, height, width) planes by `zoom`, with `centre` at the middle of a canvas of `size`."""
+    while zoom > 2 * MAX_SOFTNESS or _PLAIN_ZOOM < zoom < 2:
+        doubled = np.zeros((4, 2 * picture.shape[1], 2 * picture.shape[2]), np.float32)
+        for (rows, columns), planes in _doubled(runtime, picture, 1):
+            doubled[:, rows, columns] = planes
+        picture, centre, zoom = doubled, (2 * centre[0], 2 * centre[1]), zoom / 2
+
+    step = 2 if zoom >= 2 else 1
+    (left, width, x0, x1), (top, height, y0, y1) = (
+        _cover(length, middle, zoom, side, step)
+        for length, middle, side in zip(picture.shape[:0:-1], centre, size, strict=True)
+    )
+    canvas = np.zeros((size[1] + 1, size[0] + 1, 4), np.uint8)  # Pairs of pixels may overhang an odd side.
+    if width and height:
+        picture = resample(picture, (width, height), (x0, y0, x1, y1))
+        whole = (slice(0, height), slice(0, width))
+        for window, planes in _doubled(runtime, picture, zoom / 2) if step == 2 else [(whole, picture)]:
+            _store(planes, canvas[top:, left:][window])
+    return np.ascontiguousarray(canvas[:-1, :-1])
+
+
+def _cover(length: int, centre: float, zoom: float, side: int, step: int) -> tuple[int, int, float, float]:
+    """Along one axis: the first canvas pixel that the picture covers, how many steps it covers, and their source."""
+    origin = side / 2 - centre * zoom
+    start = max(0, math.ceil(origin))
+    count = max(0, math.floor((min(side + step - 1, origin + length * zoom) - start) / step))
+    return start, count, (start - origin) / zoom, min(length, (start + count * step - origin) / zoom)
+
+
+def _doubled(runtime: Runtime, picture: Field, softness: float) -> Iterator[tuple[Window, Field]]:
+    for tile in tiles(picture[3] > 0, _TILE, _HALO):
+        yield tile.target(2), tile.trim(runtime.run("detail", picture=tile.cut(picture), softness=softness), 2)
+
+
+def _store(planes: Field, pixels: Pixels) -> None:
+    """Premultiplied planes to straight 8-bit pixels; those that round to transparent are all zeros."""
+    alpha = planes[3] * np.float32(255)
+    scale = (alpha >= 1) * np.float32(255**2) / np.maximum(alpha, 1)
+    for channel in range(3):
+        pixels[..., channel] = (planes[channel] * scale + np.float32(0.5)).clip(0, 255)
+    pixels[..., 3] = (alpha + np.float32(0.5) * (alpha >= 1)).clip(0, 255)

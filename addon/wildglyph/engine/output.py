@@ -1,0 +1,44 @@
+"""Image sequences on disk."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from PIL import Image
+
+from .enlarge import Pixels
+from .errors import WildglyphError
+from .renderer import Renderer
+
+
+def write_frames(
+    renderer: Renderer, folder: Path | str, frames: Iterable[int] | None = None, number_from: int | None = None
+) -> Iterator[Path]:
+    """Write `frames` (default: all) as folder/0001.png and so on, yielding each path once its file is whole.
+
+    Files are numbered by frame, or consecutively from `number_from`.
+    """
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        with ThreadPoolExecutor(1) as encoder:  # One frame is encoded while the next is computed.
+            pending: Future[Path] | None = None
+            for index, frame in enumerate(renderer.shot.frames if frames is None else frames):
+                pixels = renderer.frame(frame)
+                if pending:
+                    yield pending.result()
+                number = frame if number_from is None else number_from + index
+                pending = encoder.submit(_write_png, pixels, Path(folder, f"{number:04}.png"))
+            if pending:
+                yield pending.result()
+    except OSError as error:
+        raise WildglyphError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+
+
+def _write_png(pixels: Pixels, path: Path) -> Path:
+    partial = path.with_name(path.name + ".part")
+    try:
+        Image.fromarray(pixels).save(partial, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+        return partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

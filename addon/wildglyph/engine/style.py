@@ -1,0 +1,97 @@
+"""Style files: a zip of ONNX networks, a JSON card and a thumbnail. docs/style-format.md describes them."""
+
+import json
+import math
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .errors import WildglyphError
+from .noise import Flow
+
+FORMAT = 1
+SUFFIX = ".wgstyle"
+MAX_BYTES = 64 * 2**20  # Unpacked.
+NETWORKS = {"photo": ("glyph", "texture", "detail"), "clip": ("glyph", "predict", "texture", "detail")}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """What a style is, where it came from and how it moves."""
+
+    name: str
+    source: str  # "photo" or "clip".
+    description: str = ""
+    credit: str = ""  # Who made the reference, and its licence.
+    rate: float = 30.0  # A clip style's steps a second.
+    flow: Flow = field(default_factory=Flow)
+    stir: float = 0.0  # How far a photo style sways, in style pixels.
+    training: dict[str, Any] = field(default_factory=dict)  # Recipe, time and hardware; for people only.
+
+    def __post_init__(self) -> None:
+        texts = (self.name, self.description, self.credit)
+        numbers = (self.stir, self.flow.rise, self.flow.churn)
+        if not (
+            self.source in NETWORKS
+            and all(isinstance(text, str) for text in texts)
+            and all(math.isfinite(number) and abs(number) < 1e4 for number in numbers)
+            and 1 <= self.rate <= 240
+            and 0.1 <= self.flow.stretch <= 10
+        ):
+            raise ValueError("its card has a value out of range")
+
+
+@dataclass(frozen=True)
+class Style:
+    path: Path
+    card: Card
+    thumbnail: bytes = field(repr=False)  # PNG.
+    networks: dict[str, bytes] = field(repr=False)  # ONNX.
+
+    @classmethod
+    def open(cls, name_or_path: Path | str) -> "Style":
+        """Read a bundled style by name, or a style file, and check all of it."""
+        bundled = bundled_styles()
+        path = bundled.get(str(name_or_path), Path(name_or_path))
+        if not path.is_file():
+            raise WildglyphError(f"No style is called {name_or_path}. Give a style file, or {', '.join(bundled)}.")
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                    raise WildglyphError(f"The style {path} is over the limit of {MAX_BYTES >> 20} MB unpacked.")
+                values = dict(json.loads(archive.read("card.json")))
+                if values.pop("format") > FORMAT:
+                    raise WildglyphError(f"The style {path} needs a newer Wildglyph.")
+                card = Card(**values | {"flow": Flow(**values["flow"])})
+                networks = {name: archive.read(f"{name}.onnx") for name in NETWORKS[card.source]}
+                return cls(path, card, archive.read("thumbnail.png"), networks)
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            KeyError,
+            TypeError,
+            ValueError,
+            RuntimeError,
+        ) as error:
+            raise WildglyphError(f"The style {path} is damaged: {error}.") from error
+
+    def save(self) -> None:
+        """Write the file; an older one at the same path stays whole until the new one is complete."""
+        partial = self.path.with_name(self.path.name + ".part")
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("card.json", json.dumps({"format": FORMAT, **asdict(self.card)}, indent=1))
+            archive.writestr("thumbnail.png", self.thumbnail)
+            for name, model in self.networks.items():
+                archive.writestr(f"{name}.onnx", model)
+        partial.replace(self.path)
+
+
+def bundled_styles() -> dict[str, Path]:
+    """The styles that ship with Wildglyph, by name."""
+    package = Path(__file__).resolve().parents[1]
+    folder = package / "models" if (package / "models").is_dir() else package.parents[1] / "models"  # A checkout.
+    return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
