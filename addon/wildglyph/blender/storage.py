@@ -1,0 +1,115 @@
+"""Where bakes live, and when they are deleted.
+
+Every bake gets a new folder, so no cache in Blender can show old frames. A bake is deleted only if this run of Blender
+wrote it and no saved file has ever pointed to it: other versions of the .blend may still need the rest.
+"""
+
+import contextlib
+import re
+import secrets
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..engine import WildglyphError
+
+_BAKES = "wildglyph_bakes"
+
+
+@dataclass(frozen=True)
+class Frames:
+    """The files of one bake."""
+
+    folder: Path
+    numbers: range
+
+    def file(self, number: int) -> Path:
+        return self.folder / f"{number:04}.png"
+
+
+_never_saved: set[Frames] = set()
+
+
+def create(name: str, scene_frames: range) -> Frames:
+    """An empty folder beside the .blend, or among the user's Blender data while the file is unsaved."""
+    root = Path(bpy.data.filepath).parent / _BAKES if bpy.data.filepath else _unsaved_root()
+    stem = re.sub(r"\W+", "_", name)[:32]
+    # Files carry their frame's number, unless that could be negative, which image sequences do not allow.
+    numbers = scene_frames if scene_frames.start >= 0 else range(1, len(scene_frames) + 1)
+    frames = Frames(root / f"{stem}-{secrets.token_hex(4)}", numbers)
+    try:
+        frames.folder.mkdir(parents=True)
+    except OSError as error:
+        raise WildglyphError(f"Cannot make a folder for the bake in {root}: {error.strerror}.") from error
+    return frames
+
+
+def delete(frames: Frames) -> None:
+    """Remove our own files, and the folder if that leaves it empty."""
+    with contextlib.suppress(OSError):
+        for file in map(frames.file, frames.numbers):
+            file.unlink(missing_ok=True)
+            file.with_suffix(".png.part").unlink(missing_ok=True)  # What a cancelled worker was writing.
+        frames.folder.rmdir()
+
+
+def keep(frames: Frames) -> None:
+    """Record a finished bake just before it replaces the last one, which thus stays on disk for Undo."""
+    _delete_unused()
+    _never_saved.add(frames)
+
+
+def blend_path(path: Path) -> str:
+    """Relative to the .blend if it lies beside it, so that the project's folder can move."""
+    beside = bpy.data.filepath and path.is_relative_to(Path(bpy.data.filepath).parent)
+    return bpy.path.relpath(str(path)) if beside else str(path)
+
+
+def register() -> None:
+    bpy.app.handlers.save_pre.append(_before_save)
+    bpy.app.handlers.load_pre.append(_before_leaving)
+
+
+def unregister() -> None:
+    bpy.app.handlers.save_pre.remove(_before_save)
+    bpy.app.handlers.load_pre.remove(_before_leaving)
+    _before_leaving()
+
+
+def _unsaved_root() -> Path:
+    # Not the temporary folder, which Blender empties on exit: a recovered session still needs its frames.
+    return Path(bpy.utils.user_resource("DATAFILES", path=_BAKES))
+
+
+def _in_use() -> set[Frames]:
+    folders = {Path(path).resolve().parent for path in bpy.utils.blend_paths(absolute=True)}
+    return {frames for frames in _never_saved if frames.folder.resolve() in folders}
+
+
+def _delete_unused() -> None:
+    for frames in _never_saved - _in_use():
+        delete(frames)
+        _never_saved.remove(frames)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_save(blend_file: str, *_: object) -> None:
+    """Bring bakes made in an unsaved file to the project. They are copied because Undo can return to the originals."""
+    try:
+        for image in bpy.data.images:
+            file = Path(bpy.path.abspath(image.filepath)).resolve()
+            if blend_file and file.parent.parent == _unsaved_root().resolve() and file.exists():
+                folder = Path(blend_file).absolute().parent / _BAKES / file.parent.name
+                shutil.copytree(file.parent, folder, dirs_exist_ok=True)
+                image.filepath = blend_path(folder / file.name)
+    finally:
+        _never_saved.difference_update(_in_use())
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_leaving(*_: object) -> None:
+    _delete_unused()
+    _never_saved.clear()

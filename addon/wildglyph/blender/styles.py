@@ -1,0 +1,53 @@
+"""The style picker's entries and thumbnails."""
+
+import io
+from functools import cache
+from pathlib import Path
+
+import bpy.utils.previews
+import numpy as np
+from PIL import Image
+
+from ..engine import Style, WildglyphError, bundled_styles
+
+Entry = tuple[str, str, str, int | str, int]  # Identifier, label, tooltip, icon, number.
+
+_thumbnails: bpy.utils.previews.ImagePreviewCollection
+
+
+def register() -> None:
+    global _thumbnails  # noqa: PLW0603
+    _thumbnails = bpy.utils.previews.new()
+
+
+def unregister() -> None:
+    _entry.cache_clear()
+    bpy.utils.previews.remove(_thumbnails)
+
+
+def names(chosen: str) -> list[str]:
+    """The bundled styles, then the chosen one if it is not among them."""
+    return list(dict.fromkeys([*bundled_styles(), chosen]))
+
+
+def entries(chosen: str) -> list[Entry]:
+    return [_entry(name, number) for number, name in enumerate(names(chosen))]
+
+
+def locate(name_or_path: str) -> str:
+    """What the engine should open: a name as it is, a path with Blender's // resolved."""
+    return bpy.path.abspath(name_or_path)
+
+
+@cache  # Blender keeps pointers into an entry's strings, so they must stay alive.
+def _entry(name: str, number: int) -> Entry:
+    label = bpy.path.display_name(Path(name).name)
+    try:
+        style = Style.open(locate(name))
+        picture = Image.open(io.BytesIO(style.thumbnail)).convert("RGBA").convert("RGBa")  # Icons are premultiplied.
+    except (WildglyphError, OSError) as error:
+        return name, label, str(error), "ERROR", number
+    thumbnail = _thumbnails.new(f"{number} {name}")
+    thumbnail.image_size = picture.size
+    thumbnail.image_pixels_float.foreach_set(np.asarray(picture, np.float32)[::-1].ravel() / 255)  # type: ignore[attr-defined]
+    return name, label, style.card.description, thumbnail.icon_id, number

@@ -1,0 +1,34 @@
+"""The child process that bakes for Blender: `python -m wildglyph.worker SHOT FOLDER FIRST_NUMBER`.
+
+It reports on stdout, one JSON object a line: {"device": note} once, then {"written": count} after each frame, or
+{"error": message}. If Blender dies, the next report fails on the closed pipe, which ends the worker too.
+"""
+
+import json
+import os
+import sys
+
+from .engine import Renderer, Shot, WildglyphError, write_frames
+
+
+def main(shot_file: str, folder: str, first_number: str) -> int:
+    # Native libraries print to stdout, so the reports keep the pipe to themselves and the rest goes to stderr.
+    with os.fdopen(os.dup(1), "w") as pipe:
+        os.dup2(2, 1)
+
+        def report(**event: str | int) -> None:
+            print(json.dumps(event), file=pipe, flush=True)
+
+        try:
+            renderer = Renderer(Shot.load(shot_file))
+            report(device=renderer.device_note)
+            for count, _ in enumerate(write_frames(renderer, folder, number_from=int(first_number)), 1):
+                report(written=count)
+        except WildglyphError as error:
+            report(error=str(error))
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
