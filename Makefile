@@ -1,0 +1,54 @@
+BIN := .venv/bin
+BLENDERS := 4.5 5.2
+
+export ORT_DISABLE_TELEMETRY := 1
+
+.PHONY: demo test lint test-python test-blender extension extension-cuda gpu setup system-packages
+.NOTPARALLEL:
+
+demo: setup
+	$(BIN)/python tools/demo.py
+
+test: lint test-python test-blender
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+test-python: setup
+	$(BIN)/pytest --ignore tests/blender
+
+# A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI.
+test-blender: $(BLENDERS:%=.venv-blender-%/ready)
+	@set -e; tested=; skipped=; \
+	for version in $(BLENDERS); do \
+		if [ -e .venv-blender-$$version/ready ]; then \
+			.venv-blender-$$version/bin/pytest --confcutdir tests/blender tests/blender; \
+			tested="$$tested $$version"; \
+		else \
+			skipped="$$skipped $$version"; \
+		fi; \
+	done; \
+	echo "The extension passed in Blender:$${tested:- none}.$${skipped:+ NOT TESTED, for want of its Python:$$skipped.}"; \
+	[ -n "$$tested" ] && [ -z "$(if $(ALL_BLENDERS),$$skipped)" ]
+
+extension: setup
+	$(BIN)/python tools/build_extension.py
+
+extension-cuda: setup
+	$(BIN)/python tools/build_extension.py --cuda
+
+gpu: setup
+	tools/set-up gpu
+
+setup: .venv/ready
+
+system-packages:
+	@tools/install-system-packages
+
+.venv/ready: pyproject.toml training/pyproject.toml | system-packages
+	tools/set-up
+
+.venv-blender-%/ready: pyproject.toml | system-packages
+	tools/set-up $*
