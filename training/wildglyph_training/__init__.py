@@ -1,0 +1,1 @@
+"""Shape-Matching GAN++ on compact networks. docs/method.md explains the stages."""

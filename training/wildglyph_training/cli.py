@@ -1,0 +1,80 @@
+"""The `wildglyph-train` command."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Read at import.
+
+import torch
+
+from wildglyph.cli import Parser
+from wildglyph.engine import WildglyphError
+from wildglyph.engine.style import SUFFIX
+
+from .lettering import lettering
+from .loop import fit
+from .networks import SketchNet
+from .pipeline import Paths, build_style
+from .recipe import Recipe
+from .sketch import SketchLesson
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="wildglyph-train", description="Learn Wildglyph styles. Repeating a command resumes it.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    recipe = commands.add_parser("recipe", help="build a style from a recipe")
+    recipe.add_argument("recipe", type=Path, metavar="RECIPE.toml")
+    recipe.add_argument("--footage", required=True, type=Path, metavar="DIR", help="where the recipe's paths start")
+    recipe.add_argument("--out", type=Path, metavar="FILE", help="default: beside the recipe")
+    recipe.add_argument("--sketch", type=Path, metavar="FILE", help="default: sketch.safetensors beside the recipe")
+    recipe.add_argument("--features", type=Path, metavar="FILE", help="VGG-16 weights (default: download them)")
+    recipe.set_defaults(run=_recipe)
+
+    sketch = commands.add_parser("sketch", help="train the sketch module, which all styles share")
+    sketch.add_argument("--out", required=True, type=Path, metavar="FILE")
+    sketch.add_argument("--steps", type=int, default=3000)
+    sketch.add_argument("--lettering", type=int, default=66, metavar="WORDS")
+    sketch.set_defaults(run=_sketch)
+
+    for command in (recipe, sketch):
+        command.add_argument("--work", type=Path, default="runs", metavar="DIR", help="for checkpoints and previews")
+        command.add_argument("--device", choices=("auto", "cuda", "cpu"), default="auto")
+    return parser.dispatch(arguments)
+
+
+def _recipe(options: argparse.Namespace) -> None:
+    paths = Paths(
+        footage=options.footage,
+        sketch=options.sketch or options.recipe.with_name("sketch.safetensors"),
+        work=options.work / options.recipe.stem,
+        out=options.out or options.recipe.with_suffix(SUFFIX),
+        features=options.features,
+    )
+    build_style(Recipe.load(options.recipe), paths, _device(options.device))
+    print(f"Wrote {paths.out}. Previews are in {paths.work}.")
+
+
+def _sketch(options: argparse.Namespace) -> None:
+    if min(options.steps, options.lettering) < 1:
+        raise WildglyphError("Steps and lettering must be at least 1.")
+    device = _device(options.device)
+    weights = options.work / "sketch" / f"sketch-{options.steps}-{options.lettering}.safetensors"
+    for folder in (weights.parent, options.out.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not weights.exists():
+        torch.manual_seed(0)
+        fit(SketchLesson(SketchNet(), lettering(options.lettering, 0).to(device)), options.steps, 0, device, weights)
+    options.out.write_bytes(weights.read_bytes())
+    print(f"Wrote {options.out}.")
+
+
+def _device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise WildglyphError("CUDA is not available to PyTorch.")
+    device = torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+    torch.backends.cudnn.benchmark = True
+    print(f"Training on {'CUDA' if device.type == 'cuda' else 'the CPU'}.", flush=True)
+    return device

@@ -1,0 +1,70 @@
+"""Writes trained networks as a style file."""
+
+import dataclasses
+import inspect
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from wildglyph.engine import Card, Renderer, Shape, Shot, Style
+from wildglyph.engine.fields import HISTORY
+from wildglyph.engine.noise import CELLS
+
+_CHANNELS = {"shape": 1, "structure": 1, "history": HISTORY, "noise": len(CELLS), "picture": 4}  # Others are scalars.
+
+
+def example_inputs(network: nn.Module, height: int, width: int) -> dict[str, Tensor]:
+    parameters = inspect.signature(network.forward).parameters.values()
+    names = [parameter.name for parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
+    return {
+        name: torch.randn(1, _CHANNELS[name], height, width) if name in _CHANNELS else torch.rand(1, 1, 1, 1)
+        for name in names
+    }
+
+
+def to_onnx(network: nn.Module) -> bytes:
+    """For a canvas of any size that is a multiple of the network's stride. Weights are stored in half precision."""
+    inputs = example_inputs(network, 32, 32)
+    axes = {name: {2: "height", 3: "width"} for name in inputs if name in _CHANNELS}
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The tracing exporter is deprecated; its successor takes ten times as long.
+        torch.onnx.export(
+            network.cpu().eval(),
+            tuple(inputs.values()),
+            file,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=["result"],
+            dynamic_axes=axes | {"result": {2: "result_height", 3: "result_width"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(file.getvalue())
+    for weight in model.graph.initializer:  # onnxruntime folds the casts when it loads the model.
+        name = weight.name
+        weight.CopyFrom(
+            onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weight).astype(np.float16), f"{name}.16")
+        )
+        model.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
+    return bytes(model.SerializeToString())
+
+
+def export(card: Card, networks: dict[str, nn.Module], path: Path) -> None:
+    """Write the style, with a thumbnail that the engine renders from it."""
+    draft = Style(
+        path.with_name(path.name + ".draft"), card, b"", {name: to_onnx(net) for name, net in networks.items()}
+    )
+    draft.save()
+    try:
+        shot = Shot(shape=Shape.from_text("S"), style=str(draft.path), size=(256, 256), height=150)
+        thumbnail = io.BytesIO()
+        Image.fromarray(Renderer(shot, "cpu").frame(1)).save(thumbnail, "PNG", optimize=True)
+    finally:
+        draft.path.unlink()
+    dataclasses.replace(draft, path=path, thumbnail=thumbnail.getvalue()).save()

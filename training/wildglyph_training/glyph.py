@@ -1,0 +1,118 @@
+"""Trains the glyph network, which is also a clip's frame initialisation (the paper's sections 4.1 and 5.2)."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from wildglyph.engine.fields import DEPTH, HISTORY
+from wildglyph.engine.structure import PRE_ROLL, displace
+
+from .critics import Critic, contest
+from .loop import Lesson, Losses
+from .networks import PredictNet, ResBlock
+from .noises import NoiseBank
+from .pairs import CROP, Batch, Pairs
+from .planes import encode, refine
+from .sketch import LEVELS
+
+_STAGES = (0.15, 0.25)  # Shares of the run at which the least deformation, and then all the others, join in.
+
+
+@dataclass(frozen=True)
+class Material:
+    sketched: Pairs
+    examples: Pairs  # What outputs are judged against: laid pairs, or else the sketched ones.
+    text: Pairs
+    noise: NoiseBank
+    reach: float  # Style pixels past the outline that the legibility loss leaves free.
+
+
+class GlyphLesson(Lesson):
+    def __init__(self, network: nn.Module, material: Material, batch: int, seen: int = 2) -> None:
+        """`seen` counts the channels of structure that the critic is shown."""
+        super().__init__(network, Critic(seen + 3, (48, 96, 128, 128)))
+        self.material, self.batch = material, batch
+        self.levels = torch.zeros(len(LEVELS), dtype=torch.long, device=material.text.bank.device)
+
+    def schedule(self, step: int, steps: int) -> None:
+        """The paper's three stages: the greatest deformation, both extremes, then every level."""
+        both, every = (round(share * steps) for share in _STAGES)
+        if step == both:
+            for block in self.generator.modules():
+                if isinstance(block, ResBlock):
+                    block.share()
+        index = torch.arange(len(LEVELS), device=self.levels.device)
+        last = len(LEVELS) - 1
+        self.levels.copy_(index if step >= every else index % 2 * last if step >= both else index * 0 + last)
+
+    def losses(self) -> Losses:
+        material, eighth = self.material, max(1, self.batch // 8)
+        known, noise = self.known(eighth)
+        free = material.examples.draw(5 * eighth, self.levels)
+        text = material.text.draw(eighth, self.levels)
+        shape = torch.cat([known.shape, free.shape, text.shape])
+        deformation = torch.cat([known.deformation, free.deformation, text.deformation])
+        noise = torch.cat([noise, material.noise.fresh(6 * eighth, CROP)])
+        structure = displace(shape, self.generator(shape, noise, deformation), deformation)
+        rebuilt, made, lettered = structure.split([len(known.shape), len(free.shape), eighth])
+        judged = known + free
+        fooling, judging = self.judge(judged, encode(judged.frames[:, -1:]), encode(structure[:-eighth]))
+        return Losses(
+            {
+                "rebuild": 2 * F.l1_loss(encode(rebuilt), encode(known.frames[:, -1:])),
+                "fool": fooling,
+                "area": area_loss(made, free.frames[:, -1:]),
+                "legible": legibility_loss(lettered, text, material.reach),
+            },
+            judging,
+        )
+
+    def known(self, count: int) -> tuple[Batch, Tensor]:
+        """Pairs to reconstruct, and noise that describes the last frame of each."""
+        batch = self.material.sketched.draw(count, self.levels) + self.material.examples.draw(2 * count, self.levels)
+        target = batch.frames[:, -1:]
+        change = torch.tanh(target / 8) - torch.tanh(batch.shape / 8)
+        active = ((torch.maximum(target, batch.shape) + DEPTH) / 8 - 0.5).clamp(0, 1)
+        return batch, self.material.noise.describing(change, active)
+
+    def judge(self, batch: Batch, real: Tensor, made: Tensor) -> tuple[Tensor, Tensor]:
+        """The critic also sees the shape and the deformation, and so holds each level to its own examples."""
+        shape = batch.shape
+        given = torch.cat(
+            [torch.tanh(shape / 4), torch.tanh(shape / 40), (2 * batch.deformation - 1).expand_as(shape)], 1
+        )
+        return contest(*(self.critic(torch.cat([seen, given], 1)) for seen in (real, made)))
+
+    def preview(self, generator: nn.Module) -> list[Tensor]:
+        shape = self.material.text.bank[:3, 0, :1].float()
+        rows = [style_words(generator, shape, level, self.material.noise) for level in (0.25, 0.5, 1)]
+        return [(refine(row) + 0.5).clamp(0, 1) for row in rows]
+
+
+@torch.no_grad()
+def style_words(network: nn.Module, shape: Tensor, level: float, noise: NoiseBank) -> Tensor:
+    """Structures for whole words on the coarse grid. A predictor starts from the plain letters and runs a while."""
+    count, _, height, width = shape.shape
+    deformation = shape.new_full((1, 1, 1, 1), level)
+    moving = isinstance(network, PredictNet)
+    steps = PRE_ROLL if moving else 1
+    places = noise.places(count, width, noise.frames - steps)
+    history = shape.clamp(-DEPTH, DEPTH).repeat(1, HISTORY, 1, 1)
+    for step in range(steps):
+        offset = network(shape, *[history][:moving], noise.at(places, width, step)[:, :, :height], deformation)
+        history = torch.cat([history[:, 1:], displace(shape, offset, deformation)], 1)
+    return history[:, -1:]
+
+
+def legibility_loss(structure: Tensor, batch: Batch, reach: float) -> Tensor:
+    """The paper's equation 7: far from the outline, the text stays as it is. The free band widens with deformation."""
+    shape, deformation = batch.shape, batch.deformation
+    weight = (shape - 2 - 10 * deformation).div(4).clamp(0, 1) + (-shape - 8 - reach * deformation).div(8).clamp(0, 1)
+    return 3 * (weight * (torch.tanh(structure / 2.5) - shape.sign()).abs()).mean()
+
+
+def area_loss(made: Tensor, real: Tensor) -> Tensor:
+    """Keeps coverage near the examples', which a critic of small patches lets drift."""
+    return 2 * F.mse_loss(*(F.avg_pool2d(torch.tanh(structure / 2.5), CROP // 3) for structure in (made, real)))

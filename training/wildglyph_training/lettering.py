@@ -1,0 +1,47 @@
+"""Random words to train on, in open fonts from Debian's fonts-dejavu-core, fonts-open-sans and fonts-lato."""
+
+import random
+import string
+
+import torch
+import torch.nn.functional as F
+from PIL import ImageFont
+from torch import Tensor
+
+from wildglyph.engine import Shape, WildglyphError
+from wildglyph.engine.fields import CAP, ROOM
+
+from .planes import distance, resize
+
+FONTS = (
+    "DejaVuSans-Bold.ttf",
+    "DejaVuSans.ttf",
+    "DejaVuSerif-Bold.ttf",
+    "DejaVuSerif.ttf",
+    "OpenSans-Bold.ttf",
+    "OpenSans-CondBold.ttf",
+    "OpenSans-Light.ttf",
+    "OpenSans-Semibold.ttf",
+    "Lato-Black.ttf",
+    "Lato-BoldItalic.ttf",
+    "Lato-Regular.ttf",
+)
+SIZE = (448, 640)  # Height and width of a word's canvas, in style pixels.
+_ALPHABET = string.ascii_uppercase * 2 + string.digits * 3 + string.ascii_lowercase + "&?!"
+
+
+def lettering(count: int, seed: int) -> Tensor:
+    """(count, 1, *SIZE) signed distances."""
+    try:
+        fonts = [str(ImageFont.truetype(name).path) for name in FONTS]  # Pillow searches the system's folders.
+    except OSError as error:
+        raise WildglyphError(f"Training needs these fonts installed: {', '.join(FONTS)}.") from error
+    chance = random.Random(seed)
+    words = []
+    for index in range(count):
+        shape = Shape.from_text("".join(chance.choices(_ALPHABET, k=4)), fonts[index % len(fonts)])
+        zoom = min(chance.uniform(0.9, 1.15), 1.3 * CAP / len(shape.coverage))
+        ink = resize(torch.tensor(shape.coverage)[None, None] / 255, zoom, zoom).clamp(0, 1)
+        ink = F.pad(ink[..., : SIZE[1] - 2 * ROOM[0]], (ROOM[0], SIZE[1], ROOM[1] + 16, SIZE[0]))
+        words.append(ink[..., : SIZE[0], : SIZE[1]])
+    return distance(torch.cat(words))

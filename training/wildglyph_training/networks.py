@@ -1,0 +1,173 @@
+"""The generators. Their `forward` arguments are the ONNX inputs that the engine feeds.
+
+Nothing normalises over the canvas, so tiles agree and one letter cannot change a distant one.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from wildglyph.engine.fields import HISTORY, REACH, strength
+from wildglyph.engine.noise import CELLS
+
+from .planes import encode
+from .recipe import Look
+
+_SLOPE = 0.2
+
+
+def leaky(features: Tensor) -> Tensor:
+    return F.leaky_relu(features, _SLOPE)
+
+
+def convolution(inputs: int, outputs: int, side: int = 3, stride: int = 1, gain: float = 1) -> nn.Conv2d:
+    layer = nn.Conv2d(inputs, outputs, side, stride, (side - 1) // 2)
+    nn.init.normal_(layer.weight, std=gain * (1.5 / (inputs * side**2)) ** 0.5)
+    nn.init.zeros_(layer.get_parameter("bias"))
+    return layer
+
+
+class ResBlock(nn.Module):
+    """With two branches, the paper's Controllable ResBlock: the deformation blends them."""
+
+    def __init__(self, width: int, controllable: bool) -> None:
+        super().__init__()
+        self.branches = nn.ModuleList(
+            nn.Sequential(convolution(width, width), nn.LeakyReLU(_SLOPE), convolution(width, width, gain=0.3))
+            for _ in range(1 + controllable)
+        )
+
+    def forward(self, features: Tensor, deformation: Tensor | None) -> Tensor:
+        change: Tensor = self.branches[0](features)
+        if len(self.branches) == 2 and deformation is not None:
+            blend = deformation.to(change.dtype)
+            change = blend * change + (1 - blend) * self.branches[1](features)
+        return features + change
+
+    def share(self) -> None:
+        """Start the branch for the least deformation from the one for the greatest."""
+        self.branches[-1].load_state_dict(self.branches[0].state_dict())
+
+
+class UNet(nn.Module):
+    """Each width works at half the resolution of the one before, the first at half that of the input."""
+
+    def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...], controllable: bool = False) -> None:
+        super().__init__()
+        pairs = list(zip(widths, widths[1:], strict=False))
+        self.stem = convolution(inputs, widths[0], 4, 2)
+        self.downs = nn.ModuleList(convolution(fine, coarse, 3, 2) for fine, coarse in pairs)
+        self.middle = nn.ModuleList(ResBlock(widths[-1], controllable) for _ in range(2))
+        self.ups = nn.ModuleList(convolution(coarse, fine, 1, gain=0.7) for fine, coarse in reversed(pairs))
+        self.blocks = nn.ModuleList(ResBlock(fine, controllable and fine != widths[0]) for fine, _ in reversed(pairs))
+        self.head = convolution(widths[0], 4 * outputs, gain=0.1)
+        with torch.no_grad():  # The four pixels of a shuffle start alike, or they leave a checkerboard.
+            self.head.weight.copy_(self.head.weight[::4].repeat_interleave(4, 0))
+
+    def forward(self, planes: Tensor, deformation: Tensor | None = None) -> Tensor:
+        skips = [leaky(self.stem(planes))]
+        for down in self.downs:
+            skips.append(leaky(down(skips[-1])))
+        features = skips.pop()
+        for block in self.middle:
+            features = block(features, deformation)
+        for up, block in zip(self.ups, self.blocks, strict=True):
+            coarse = up(features)
+            with torch.autocast(planes.device.type, enabled=False):  # It would widen to 32 bits for no gain.
+                features = F.interpolate(coarse, scale_factor=2.0, mode="bilinear") + skips.pop()
+            features = block(leaky(features), deformation)
+        return F.pixel_shuffle(self.head(features), 2).float()
+
+
+class SketchNet(nn.Module):
+    """The sketch module's transformation block: a blurred mask in, a mask with the contours of type out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = UNet(2, 1, (16, 32, 48))
+
+    def forward(self, smooth: Tensor, deformation: Tensor) -> Tensor:
+        planes = torch.cat([4 * smooth - 2, deformation.expand_as(smooth)], 1)
+        return torch.sigmoid(8 * smooth - 4 + 8 * self.body(planes))
+
+
+class GlyphNet(nn.Module):
+    """Gives the offset that turns a shape's distance field into the style's structure."""
+
+    def __init__(self, widths: tuple[int, ...], context: int = 0) -> None:
+        super().__init__()
+        self.body = UNet(4 + len(CELLS) + context, 1, widths, controllable=True)
+
+    def forward(self, shape: Tensor, noise: Tensor, deformation: Tensor, *context: Tensor) -> Tensor:
+        planes = [encode(shape), 1 + 2 * shape / REACH, (2 * deformation - 1).expand_as(shape), noise, *context]
+        offset: Tensor = 10 * self.body(torch.cat(planes, 1), deformation)
+        return offset
+
+
+class PredictNet(nn.Module):
+    """A glyph network that also sees the last HISTORY structures."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.glyph = GlyphNet((32, 64, 80), HISTORY + 2)
+
+    def forward(self, shape: Tensor, history: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
+        offset: Tensor = self.glyph(shape, noise, deformation, torch.tanh(history / 5), encode(history[:, -1:]))
+        return offset
+
+
+class TextureNet(nn.Module):
+    """Paints a structure in premultiplied RGBA, which is exactly zero beyond the wisps."""
+
+    def __init__(self, look: Look) -> None:
+        super().__init__()
+        self.look = look
+        self.body = UNet(3 + len(CELLS), 4, (32, 64, 96, 128))
+
+    def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
+        colour, alpha = self._straight(structure, self.tone(shape), noise)
+        wild = strength(deformation)
+        # Toward no deformation, the wisps draw in and the letter turns solid.
+        alpha = torch.maximum(alpha * self.gate(structure, wild), (1 - wild) * (structure + 0.5).clamp(0, 1))
+        return torch.cat([colour * alpha, alpha], 1)
+
+    def paint(self, structure: Tensor, tone: Tensor, noise: Tensor) -> Tensor:
+        colour, alpha = self._straight(structure, tone, noise)
+        alpha = alpha * self.gate(structure)
+        return torch.cat([colour * alpha, alpha], 1)
+
+    def tone(self, shape: Tensor) -> Tensor:
+        """The local brightness to paint: it sets the letters apart from what flares out of them."""
+        look = self.look
+        return look.tip + (look.core - look.tip) * torch.exp(shape.clamp(max=0) / look.falloff)
+
+    def gate(self, structure: Tensor, wild: Tensor | float = 1) -> Tensor:
+        reach = self.look.wisps * wild
+        return ((structure + 0.5 + reach) / (1 + 0.7 * reach)).clamp(0, 1)
+
+    def _straight(self, structure: Tensor, tone: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
+        planes = self.body(torch.cat([encode(structure), 6 * tone - 2.5, noise], 1))
+        # Stretching the sigmoid lets alpha reach exactly 0 and 1.
+        alpha = (1.08 * torch.sigmoid(2 * planes[:, 3:] + torch.tanh(structure / 2.5)) - 0.04).clamp(0, 1)
+        return torch.sigmoid(2 * planes[:, :3]), alpha
+
+
+class DetailNet(nn.Module):
+    """Doubles a premultiplied picture, and restores the edges that `softness` times of enlargement lost.
+
+    It has no biases, so empty space stays exactly empty.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first, self.second, self.last = (nn.Conv2d(width, 16, 3, 1, 1, bias=False) for width in (5, 16, 16))
+        self.plain = nn.Conv2d(5, 16, 3, 1, 1, bias=False)
+        taps = torch.tensor([[0.25, 0.75, 0], [0, 0.75, 0.25]])
+        bilinear = torch.einsum("oi,ay,bx->oabiyx", torch.eye(4, 5), taps, taps)
+        with torch.no_grad():
+            self.plain.weight.copy_(bilinear.reshape(16, 5, 3, 3))
+            self.last.weight.mul_(0.1)
+
+    def forward(self, picture: Tensor, softness: Tensor) -> Tensor:
+        planes = torch.cat([picture, picture[:, 3:] * (softness - 1.5)], 1)
+        return F.pixel_shuffle(self.plain(planes) + self.last(leaky(self.second(leaky(self.first(planes))))), 2)

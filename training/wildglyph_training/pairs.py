@@ -1,0 +1,77 @@
+"""Training pairs for the glyph networks: a plain shape, and the structure it should become at each deformation."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from wildglyph.engine.fields import ALIGN, COARSE, DEPTH, HISTORY, REACH
+
+from .laying import Plumes, Sprigs
+from .networks import SketchNet
+from .planes import choose, coarsen, distance, windows
+from .sketch import LEVELS, sketch
+
+CROP = 96  # On the coarse grid.
+
+
+@dataclass(frozen=True)
+class Batch:
+    shape: Tensor
+    frames: Tensor  # Consecutive structures, as channels.
+    deformation: Tensor
+
+    def __add__(self, other: "Batch") -> "Batch":
+        return Batch(*(torch.cat(parts) for parts in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+class Pairs:
+    def __init__(self, bank: Tensor) -> None:
+        """`bank` is (items, levels, shape and frames, height, width): distances on the coarse grid."""
+        self.bank = bank.half()
+        self.deformations = bank.new_tensor(LEVELS, dtype=torch.float32)
+        near = bank[:, -1, 0, ::4, ::4]
+        self._places = ((near > -30) & (near < 8)).nonzero() * bank.new_tensor([1, 4, 4], dtype=torch.long)
+
+    def places(self, count: int) -> Tensor:
+        """(count, 4): item, y, x, and whether to mirror."""
+        mirror = torch.randint(2, (count, 1), device=self.bank.device)
+        return torch.cat([choose(self._places, count), mirror], 1)
+
+    def at(self, places: Tensor, level: Tensor) -> Batch:
+        image = places[:, :1] * len(LEVELS) + level[:, None]
+        crops = windows(self.bank.flatten(0, 1), torch.cat([image, places[:, 1:3]], 1), CROP)
+        crops = torch.where(places[:, 3, None, None, None] > 0, crops.flip(3), crops)
+        return Batch(crops[:, :1], crops[:, 1:], self.deformations[level].view(-1, 1, 1, 1))
+
+    def draw(self, count: int, levels: Tensor) -> Batch:
+        return self.at(self.places(count), choose(levels, count))
+
+
+def sketched_pairs(network: SketchNet, structure: Tensor) -> Pairs:
+    """The paper's pairs: the footage's sketch, and the footage. `structure` is (frames, 1, height, width)."""
+    photo = len(structure) == 1
+    structure = coarsen(structure)
+    if not photo:  # Room for what the sketch adds, and for whole crops.
+        structure = F.pad(structure, (CROP // 4,) * 4, value=-REACH)
+    height, width = (-side % (ALIGN // COARSE) for side in structure.shape[2:])
+    structure = F.pad(structure, (0, width, 0, height), "replicate")
+    masks = (structure / COARSE + 0.5).clamp(0, 1)
+    sketches = torch.stack([distance(sketch(network, masks, level), REACH // COARSE) * COARSE for level in LEVELS], 1)
+    length = 1 if photo else HISTORY + 1
+    frames = structure[:, 0].clamp(-DEPTH, DEPTH).unfold(0, length, 1).permute(0, 3, 1, 2)
+    return Pairs(
+        torch.cat([sketches[length - 1 :].clamp(max=DEPTH), frames[:, None].expand(-1, len(LEVELS), -1, -1, -1)], 2)
+    )
+
+
+def laid_pairs(pieces: Plumes | Sprigs, words: Tensor) -> Pairs:
+    """Lettering, and pieces of the footage laid along it."""
+    items = [[torch.cat([coarsen(word), pieces.lay(word[0], level)]).half() for level in LEVELS] for word in words]
+    return Pairs(torch.stack([torch.stack(item) for item in items]))
+
+
+def plain_pairs(words: Tensor) -> Pairs:
+    """Lettering with no target."""
+    return Pairs(coarsen(words)[:, None].repeat(1, len(LEVELS), 1, 1, 1))

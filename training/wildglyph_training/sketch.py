@@ -1,0 +1,56 @@
+"""The sketch module (the paper's sections 4.1 and 5.1): it simplifies footage until its contours look like type."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from .critics import Critic, contest
+from .loop import Lesson, Losses
+from .networks import SketchNet
+from .planes import blur, choose, coarsen, windows
+
+LEVELS = tuple((index + 1) / 8 for index in range(8))  # The deformations trained on. At 0 nothing is left to learn.
+FUSED_FRAMES = 16  # The paper's m.
+_CROP, _BATCH = 64, 16
+
+
+def smooth(masks: Tensor, deformation: float) -> Tensor:
+    """The smoothness block, on the coarse grid: the paper's 8 + 16ℓ, scaled to the size of these letters."""
+    return blur(masks, 3 + 6 * deformation)
+
+
+@torch.no_grad()
+def sketch(network: SketchNet, masks: Tensor, deformation: float) -> Tensor:
+    """Simplify consecutive frames, each fused with its neighbours, whose own motion the glyph network must add."""
+    reach = int(FUSED_FRAMES * deformation) // 2
+    fused = torch.stack([masks[max(0, index - reach) : index + reach + 1].mean(0) for index in range(len(masks))])
+    simple: Tensor = network(smooth(fused, deformation), masks.new_full((1, 1, 1, 1), deformation))
+    return simple
+
+
+class SketchLesson(Lesson):
+    """Restore blurred lettering (the paper's equations 2 to 4)."""
+
+    def __init__(self, network: SketchNet, words: Tensor) -> None:
+        super().__init__(network, Critic(3, (16, 32, 48)))
+        masks = coarsen((words + 0.5).clamp(0, 1))
+        self._bank = torch.cat([masks, *(smooth(masks, level) for level in LEVELS)], 1)
+        self._places = (coarsen(words)[:, 0].abs() < 2).nonzero()
+        self._levels = words.new_tensor(LEVELS)
+
+    def losses(self) -> Losses:
+        text, blurred, deformation = self._batch()
+        made = self.generator(blurred, deformation)
+        label = deformation.expand_as(text)
+        fooling, judging = contest(*(self.critic(torch.cat([mask, blurred, label], 1)) for mask in (text, made)))
+        return Losses({"rebuild": 10 * F.l1_loss(made, text), "fool": 0.2 * fooling}, judging)
+
+    def preview(self, generator: nn.Module) -> list[Tensor]:
+        text, blurred, deformation = self._batch()
+        return [text, blurred, generator(blurred, deformation)]
+
+    def _batch(self) -> tuple[Tensor, Tensor, Tensor]:
+        crops = windows(self._bank, choose(self._places, _BATCH), _CROP)
+        level = torch.randint(len(LEVELS), (_BATCH,), device=crops.device)
+        blurred = crops[torch.arange(_BATCH, device=crops.device), level + 1][:, None]
+        return crops[:, :1], blurred, self._levels[level].view(-1, 1, 1, 1)
