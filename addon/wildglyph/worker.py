@@ -8,7 +8,24 @@ import json
 import os
 import sys
 
+import numpy as np
+
 from .engine import Renderer, Shot, WildglyphError, write_frames
+from .engine.enlarge import Pixels
+
+
+class TextureRenderer(Renderer):
+    """Gives transparent pixels the frame's mean colour. EEVEE filters straight alpha, so black would darken edges."""
+
+    def frame(self, number: int) -> Pixels:
+        pixels = super().frame(number)
+        sample = pixels[::8, ::8]
+        visible = sample[sample[..., 3] > 0]
+        if len(visible):
+            clear = np.array([*visible[:, :3].mean(0), 0], np.uint8).view(np.uint32)
+            whole = pixels.view(np.uint32)  # A pixel at a time is several times faster.
+            np.copyto(whole, clear, where=whole == 0)
+        return pixels
 
 
 def main(shot_file: str, folder: str, first_number: str) -> int:
@@ -20,7 +37,7 @@ def main(shot_file: str, folder: str, first_number: str) -> int:
             print(json.dumps(event), file=pipe, flush=True)
 
         try:
-            renderer = Renderer(Shot.load(shot_file))
+            renderer = TextureRenderer(Shot.load(shot_file))
             report(device=renderer.device_note)
             for count, _ in enumerate(write_frames(renderer, folder, number_from=int(first_number)), 1):
                 report(written=count)

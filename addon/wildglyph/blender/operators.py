@@ -4,6 +4,7 @@ import contextlib
 import time
 from typing import Literal
 
+import bpy
 from bpy.types import Context, Event, Object, Operator, Timer
 
 from ..engine import WildglyphError
@@ -107,17 +108,19 @@ class WILDGLYPH_OT_bake(_TextOperator):
             self.cancel(context)
             self.report({"WARNING"}, "Bake cancelled.")
             return {"CANCELLED"}
-        if event.type != "TIMER":
+        if event.type != "TIMER" or bpy.app.is_job_running("RENDER"):  # A render may be reading the last bake.
             return {"PASS_THROUGH"}
+        ended = True
         try:
-            finished = self._bake.poll()
+            ended = self._bake.poll()
         except WildglyphError as error:
-            self.cancel(context)
             return self._fail(error)
-        if not finished:
+        finally:
+            if ended:
+                self.cancel(context)
+        if not ended:
             _show_status(context, f"Wildglyph: {self._bake.status}. Esc to cancel.")
             return {"PASS_THROUGH"}
-        self.cancel(context)
         self.report({"INFO"}, self._bake.summary)
         return {"FINISHED"}
 

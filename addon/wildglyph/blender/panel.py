@@ -42,9 +42,10 @@ def _draw_settings(layout: UILayout, text: Object) -> None:
     picker.template_icon_view(settings, "style_picker", show_labels=True)
     picker.prop(settings, "style_picker", text="")
 
-    column = layout.column()
-    column.use_property_split = True
-    column.prop(settings, "deformation")
+    keyable = layout.row(align=True)
+    keyable.prop(settings, "deformation")
+    keyable.prop_decorator(settings, "deformation")
+    column = layout.column(align=True)
     column.prop(settings, "seed")
     column.prop(settings, "resolution", text="Resolution" if settings.resolution else "Resolution (Auto)")
 

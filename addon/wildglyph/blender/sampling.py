@@ -9,7 +9,7 @@ from bpy.types import Context, Object, Scene
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from ..engine import Shot, WildglyphError
+from ..engine import Shot
 from ..engine.shot import MAX_SIDE, check_length
 from . import styles
 from .geometry import Letters, read_letters
@@ -29,8 +29,6 @@ def sample_shot(context: Context, text: Object) -> tuple[Shot, list[Vector]]:
     deformation, on_screen = [], []
     with _borrowed_timeline(scene, text):
         depsgraph = context.evaluated_depsgraph_get()
-        if not text.evaluated_get(depsgraph).is_evaluated:
-            raise WildglyphError(f'"{text.name}" is in a collection that is excluded or disabled in viewports.')
         letters = read_letters(text.evaluated_get(depsgraph))
         for frame in frames:
             scene.frame_set(frame)
@@ -61,9 +59,15 @@ def _borrowed_timeline(scene: Scene, text: Object) -> Iterator[None]:
     """Enable the text, without which Blender neither animates nor modifies it, and put everything back afterwards."""
     frame, subframe, disabled = scene.frame_current, scene.frame_subframe, text.hide_viewport
     text.hide_viewport = False
+    assert scene.collection
+    guest = scene.collection not in text.users_collection  # Its own collections may be disabled too.
+    if guest:
+        scene.collection.objects.link(text)
     try:
         yield
     finally:
+        if guest:
+            scene.collection.objects.unlink(text)
         text.hide_viewport = disabled
         scene.frame_set(frame, subframe=subframe)
 

@@ -12,6 +12,7 @@ from ..engine import Style, WildglyphError, bundled_styles
 
 Entry = tuple[str, str, str, int | str, int]  # Identifier, label, tooltip, icon, number.
 
+_ICON_SIZE = (32, 32)
 _thumbnails: bpy.utils.previews.ImagePreviewCollection
 
 
@@ -48,6 +49,7 @@ def _entry(name: str, number: int) -> Entry:
     except (WildglyphError, OSError) as error:
         return name, label, str(error), "ERROR", number
     thumbnail = _thumbnails.new(f"{number} {name}")
-    thumbnail.image_size = picture.size
-    thumbnail.image_pixels_float.foreach_set(np.asarray(picture, np.float32)[::-1].ravel() / 255)  # type: ignore[attr-defined]
+    for kind, pixels in {"image": picture, "icon": picture.resize(_ICON_SIZE)}.items():
+        setattr(thumbnail, f"{kind}_size", pixels.size)
+        getattr(thumbnail, f"{kind}_pixels_float").foreach_set(np.asarray(pixels, np.float32)[::-1].ravel() / 255)
     return name, label, style.card.description, thumbnail.icon_id, number

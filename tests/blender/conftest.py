@@ -1,0 +1,124 @@
+"""Builds the real zip, installs it in a Blender with an empty user folder, and resets the scene for each test."""
+
+import importlib
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+USER_FOLDER = tempfile.TemporaryDirectory(prefix="wildglyph-blender-")
+os.environ["BLENDER_USER_RESOURCES"] = USER_FOLDER.name  # Read when bpy is imported.
+
+import bpy  # noqa: E402
+
+ROOT = Path(__file__).resolve().parents[2]
+EXTENSION = "bl_ext.user_default.wildglyph"
+
+
+class Studio:
+    """A Text object in front of a camera, and a designer's ways of looking at it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        scene = self.scene
+        scene.frame_start = scene.frame_end = 1
+        scene.render.resolution_x, scene.render.resolution_y = 160, 96
+        scene.render.engine = "CYCLES"
+        scene.render.film_transparent = True
+        scene.render.dither_intensity = 0
+        scene.render.image_settings.color_mode = "RGBA"
+        scene.cycles.samples = 8
+        scene.cycles.use_denoising = False
+        scene.eevee.taa_render_samples = 4
+        bpy.ops.object.camera_add(location=(0, 0, 5), rotation=(0, 0, 0))
+        scene.camera = bpy.context.object
+        scene.camera.data.type = "ORTHO"
+        scene.camera.data.ortho_scale = 3
+        bpy.ops.object.text_add()
+        curve = self.text.data
+        curve.body, curve.offset, curve.align_x, curve.align_y = "FL", 0.02, "CENTER", "CENTER"
+        bpy.ops.wildglyph.add()
+
+    # Looked up each time, because opening a file or undoing replaces them.
+    @property
+    def scene(self):
+        return bpy.context.scene
+
+    @property
+    def text(self):
+        return bpy.data.objects["Text"]
+
+    def image(self, text=None):
+        (plane,) = (text or self.text).children
+        return plane.active_material.node_tree.nodes["Wildglyph Frames"].image
+
+    def files(self, text=None):
+        """Everything in the folder of the bake that is showing."""
+        return sorted(Path(bpy.path.abspath(self.image(text).filepath)).resolve().parent.iterdir())
+
+    def bake(self, start=None, end=None):
+        if start is not None:
+            self.scene.frame_start, self.scene.frame_end = start, end
+        assert bpy.ops.wildglyph.bake() == {"FINISHED"}
+        return self.files(bpy.context.object.parent if bpy.context.object.wildglyph.is_plane else bpy.context.object)
+
+    def render(self, frame=1, engine="CYCLES"):
+        if engine == "EEVEE":
+            engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+        self.scene.render.engine = engine
+        self.scene.frame_set(frame)
+        bpy.ops.render.render()
+        file = self.folder / "render.png"
+        bpy.data.images["Render Result"].save_render(str(file))
+        return self.read(file)
+
+    def save(self, name):
+        file = self.folder / name
+        file.parent.mkdir(exist_ok=True)
+        bpy.ops.wm.save_as_mainfile(filepath=str(file))
+        return file
+
+    @staticmethod
+    def read(file):
+        """(height, width, 4) sRGB from 0 to 1, straight alpha."""
+        from PIL import Image  # From the zip's wheels.
+
+        with Image.open(file) as image:
+            return np.asarray(image) / 255
+
+    @staticmethod
+    def paint(file, pixels):
+        """Replace a baked frame by a flat colour or a picture, so that a render shows which file it used, and how."""
+        from PIL import Image
+
+        Image.fromarray(np.array(pixels, np.uint8, ndmin=3)).save(file)
+
+
+@pytest.fixture(scope="session")
+def extension_zip(tmp_path_factory):
+    out = tmp_path_factory.mktemp("dist")
+    platform = {"linux": "linux-x64", "darwin": "macos-arm64", "win32": "windows-x64"}[sys.platform]
+    subprocess.run(
+        [sys.executable, ROOT / "tools/build_extension.py", "--platform", platform, "--out", out], check=True
+    )
+    (file,) = out.iterdir()
+    return file
+
+
+@pytest.fixture(scope="session")
+def extension(extension_zip):
+    """The installed package."""
+    bpy.ops.extensions.package_install_files(filepath=str(extension_zip), repo="user_default", enable_on_install=True)
+    yield importlib.import_module(EXTENSION)
+    bpy.ops.preferences.addon_disable(module=EXTENSION)  # bpy 4.5 hangs at exit with classes still registered.
+    USER_FOLDER.cleanup()
+
+
+@pytest.fixture
+def studio(extension, tmp_path):  # noqa: ARG001
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return Studio(tmp_path)

@@ -1,0 +1,51 @@
+"""Where the frames go, and what happens to older ones."""
+
+import shutil
+
+import bpy
+import numpy as np
+
+
+def test_bake_from_an_unsaved_file_joins_the_project_and_moves_with_it(studio):
+    unsaved = studio.bake(1, 2)
+    expected = studio.render(2)
+    studio.save("project/title.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert not unsaved[0].parent.exists()
+
+    moved = shutil.move(studio.folder / "project", studio.folder / "moved [é] 火")
+    bpy.ops.wm.open_mainfile(filepath=str(moved / "title.blend"))
+    assert studio.files()[0].is_relative_to(moved)
+    assert np.array_equal(studio.render(2), expected)
+
+
+def test_names_stay_inside_the_bake_folder(studio):
+    studio.save("title.blend")
+    studio.text.data.body = "../x"
+    studio.text.name = "../../<UDIM>: #火"
+    (file,) = studio.bake()
+    assert file.parents[1] == studio.folder / "wildglyph_bakes"
+    assert studio.image(bpy.context.object).filepath.startswith("//")
+
+
+def test_old_bakes_go_but_saved_ones_and_other_files_stay(studio):
+    studio.bake()
+    studio.save("title.blend")
+    (saved,) = studio.files()
+    (oldest,) = studio.bake()
+    notes = oldest.with_name("notes.txt")
+    notes.write_text("mine")
+    (previous,) = studio.bake()
+    (latest,) = studio.bake()
+
+    assert [file.exists() for file in (saved, notes, oldest, previous, latest)] == [True, True, False, True, True]
+
+
+def test_undo_returns_to_the_previous_bake(studio):
+    first = studio.bake()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    assert studio.bake() != first
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert studio.files() == first
