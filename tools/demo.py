@@ -48,9 +48,10 @@ def add_set(frames: int) -> None:
     """A dark polished floor, lit by the fire alone, and a camera that drifts round the title."""
     floor: Any = bpy.data.materials.new("Floor")
     floor.use_nodes = True
-    surface = floor.node_tree.nodes["Principled BSDF"].inputs
-    surface["Base Color"].default_value = (0.03, 0.03, 0.03, 1)
-    surface["Roughness"].default_value = 0.12
+    gloss = floor.node_tree.nodes.new("ShaderNodeBsdfAnisotropic")
+    gloss.inputs["Color"].default_value = (0.1, 0.1, 0.1, 1)
+    gloss.inputs["Roughness"].default_value = 0.1
+    floor.node_tree.links.new(gloss.outputs[0], floor.node_tree.nodes["Material Output"].inputs["Surface"])
     ops.mesh.primitive_plane_add(size=100)
     context.object.name = "Floor"
     context.object.data.materials.append(floor)
@@ -88,7 +89,7 @@ def set_output(scene: Any, width: int, frames: int) -> None:
     scene.frame_end = frames
     scene.render.resolution_x, scene.render.resolution_y = width, width * 9 // 32 * 2  # H.264 needs even sides.
     scene.render.engine = "CYCLES"  # Unlike EEVEE, it is quick with no GPU.
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 12, 1, False
+    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 8, 1, False
     scene.cycles.filter_width = 1.0
     if bpy.app.version >= (5, 0):
         scene.render.image_settings.media_type = "VIDEO"
@@ -116,6 +117,8 @@ def main() -> None:
         add_title(options.frames)
         ops.wildglyph.use_standard()
         ops.wildglyph.bake()
+        # A polished floor finds the fire by itself; sampling it as a lamp would only slow the render.
+        context.object.children[0].active_material.cycles.emission_sampling = "NONE"
         context.scene.frame_set(options.frames)
         ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"))
         ops.render.render(animation=True)

@@ -1,4 +1,4 @@
-"""The child process that bakes for Blender: `python -m wildglyph.worker SHOT FOLDER FIRST_NUMBER`.
+"""The child process that bakes for Blender: `python -m wildglyph.worker SHOT FOLDER`.
 
 It reports on stdout, one JSON object a line: {"device": note} once, then {"written": count} after each frame, or
 {"error": message}. If Blender dies, the next report fails on the closed pipe, which ends the worker too.
@@ -28,7 +28,7 @@ class TextureRenderer(Renderer):
         return pixels
 
 
-def main(shot_file: str, folder: str, first_number: str) -> int:
+def main(shot_file: str, folder: str) -> int:
     # Native libraries print to stdout, so the reports keep the pipe to themselves and the rest goes to stderr.
     with os.fdopen(os.dup(1), "w") as pipe:
         os.dup2(2, 1)
@@ -39,7 +39,7 @@ def main(shot_file: str, folder: str, first_number: str) -> int:
         try:
             renderer = TextureRenderer(Shot.load(shot_file))
             report(device=renderer.device_note)
-            for count, _ in enumerate(write_frames(renderer, folder, number_from=int(first_number)), 1):
+            for count, _ in enumerate(write_frames(renderer, folder), 1):
                 report(written=count)
         except WildglyphError as error:
             report(error=str(error))

@@ -78,7 +78,6 @@ class Studio:
 
     def save(self, name):
         file = self.folder / name
-        file.parent.mkdir(exist_ok=True)
         bpy.ops.wm.save_as_mainfile(filepath=str(file))
         return file
 

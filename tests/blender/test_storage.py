@@ -4,14 +4,20 @@ import shutil
 
 import bpy
 import numpy as np
+import pytest
 
 
-def test_bake_from_an_unsaved_file_joins_the_project_and_moves_with_it(studio):
+@pytest.mark.parametrize(
+    ("operator", "options"), [("save_mainfile", {}), ("save_as_mainfile", {}), ("save_as_mainfile", {"copy": True})]
+)
+def test_bake_from_an_unsaved_file_joins_the_project_and_moves_with_it(studio, operator, options):
     unsaved = studio.bake(1, 2)
     expected = studio.render(2)
-    studio.save("project/title.blend")
+    (studio.folder / "project").mkdir()
+    getattr(bpy.ops.wm, operator)(filepath=str(studio.folder / "project/title.blend"), **options)
+    assert np.array_equal(studio.render(2), expected)
     bpy.ops.wm.read_homefile(use_empty=True)
-    assert not unsaved[0].parent.exists()
+    assert unsaved[0].exists() == ("copy" in options)  # Kept only while File > Recover could need it.
 
     moved = shutil.move(studio.folder / "project", studio.folder / "moved [é] 火")
     bpy.ops.wm.open_mainfile(filepath=str(moved / "title.blend"))

@@ -23,7 +23,7 @@ class Bake:
         self._frames = storage.create(text.name, self._shot.frames)
         self._shown = False
         try:
-            self._worker = Worker(self._shot, self._frames.folder, self._frames.numbers.start)
+            self._worker = Worker(self._shot, self._frames.folder)
         except OSError as error:
             storage.delete(self._frames)
             raise WildglyphError(f"The bake could not start: {error}.") from error
@@ -51,7 +51,7 @@ class Bake:
             raise WildglyphError("The text was deleted during the bake.")
         storage.keep(self._frames)
         self._shown = True
-        show_bake(text, self._corners, self._frames, self._shot.first_frame)
+        show_bake(text, self._corners, self._frames)
         effect(text).enabled = True
         effect(text).last_bake = self.summary
         return True

@@ -108,7 +108,8 @@ class WILDGLYPH_OT_bake(_TextOperator):
             self.cancel(context)
             self.report({"WARNING"}, "Bake cancelled.")
             return {"CANCELLED"}
-        if event.type != "TIMER" or bpy.app.is_job_running("RENDER"):  # A render may be reading the last bake.
+        # A render may be reading the last bake, so the new one waits.
+        if event.type != "TIMER" or bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
             return {"PASS_THROUGH"}
         ended = True
         try:

@@ -19,7 +19,7 @@ def find_plane(text: Object) -> Object | None:
     return next((child for child in text.children if effect(child).is_plane), None)
 
 
-def show_bake(text: Object, corners: list[Vector], frames: storage.Frames, first_frame: int) -> None:
+def show_bake(text: Object, corners: list[Vector], frames: storage.Frames) -> None:
     """Make or update the plane. An existing one keeps its transform, its modifiers and any edits to its material."""
     name = f"{text.name} Wildglyph"
     mesh = bpy.data.meshes.new(name)
@@ -38,7 +38,7 @@ def show_bake(text: Object, corners: list[Vector], frames: storage.Frames, first
 
     node = frames_node(material)
     assert node
-    _play(node, name, frames, first_frame)
+    _play(node, name, frames)
     if not plane.users_collection:
         for collection in text.users_collection:
             collection.objects.link(plane)
@@ -72,7 +72,7 @@ def _new_plane(name: str, text: Object) -> Object:
     return plane
 
 
-def _play(node: ShaderNodeTexImage, name: str, frames: storage.Frames, first_frame: int) -> None:
+def _play(node: ShaderNodeTexImage, name: str, frames: storage.Frames) -> None:
     old_image = node.image
     node.image = image = bpy.data.images.load(storage.blend_path(frames.file(frames.numbers.start)))
     _remove_if_unused(old_image)
@@ -81,7 +81,7 @@ def _play(node: ShaderNodeTexImage, name: str, frames: storage.Frames, first_fra
     # Blender shows file clamp(frame - frame_start + 1, 0, frame_duration) + frame_offset. Putting our first file at
     # the 0 makes it hold before the bake's range, as the last file does after it; otherwise those frames are magenta.
     user = node.image_user
-    user.frame_start = first_frame + 1
+    user.frame_start = frames.numbers.start + 1
     user.frame_duration = len(frames.numbers) - 1
     user.frame_offset = frames.numbers.start
     user.use_auto_refresh = True

@@ -33,7 +33,7 @@ else:
 class Worker:
     """A child process writing a shot's frames into a folder."""
 
-    def __init__(self, shot: Shot, folder: Path, first_number: int) -> None:
+    def __init__(self, shot: Shot, folder: Path) -> None:
         self.device_note = ""
         self.written = 0
         self._unfinished_line = b""
@@ -47,7 +47,7 @@ class Worker:
         environment["PYTHONPATH"] = os.pathsep.join([str(package.parent), *sys.path])
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-s", "-P", "-m", f"{package.name}.worker", shot_file, folder, str(first_number)],
+                [sys.executable, "-s", "-P", "-m", f"{package.name}.worker", shot_file, folder],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -33,12 +33,10 @@ class Frames:
 _never_saved: set[Frames] = set()
 
 
-def create(name: str, scene_frames: range) -> Frames:
+def create(name: str, numbers: range) -> Frames:
     """An empty folder beside the .blend, or among the user's Blender data while the file is unsaved."""
     root = Path(bpy.data.filepath).parent / _BAKES if bpy.data.filepath else _unsaved_root()
     stem = re.sub(r"\W+", "_", name)[:32]
-    # Files carry their frame's number, unless that could be negative, which image sequences do not allow.
-    numbers = scene_frames if scene_frames.start >= 0 else range(1, len(scene_frames) + 1)
     frames = Frames(root / f"{stem}-{secrets.token_hex(4)}", numbers)
     try:
         frames.folder.mkdir(parents=True)
@@ -69,18 +67,18 @@ def blend_path(path: Path) -> str:
 
 
 def register() -> None:
-    bpy.app.handlers.save_pre.append(_before_save)
-    bpy.app.handlers.load_pre.append(_before_leaving)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
 
 
 def unregister() -> None:
-    bpy.app.handlers.save_pre.remove(_before_save)
-    bpy.app.handlers.load_pre.remove(_before_leaving)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     _before_leaving()
 
 
 def _unsaved_root() -> Path:
-    # Not the temporary folder, which Blender empties on exit: a recovered session still needs its frames.
+    # Not the temporary folder, which Blender empties on exit: File > Recover still needs its frames.
     return Path(bpy.utils.user_resource("DATAFILES", path=_BAKES))
 
 
@@ -102,14 +100,33 @@ def _before_save(blend_file: str, *_: object) -> None:
         for image in bpy.data.images:
             file = Path(bpy.path.abspath(image.filepath)).resolve()
             if blend_file and file.parent.parent == _unsaved_root().resolve() and file.exists():
-                folder = Path(blend_file).absolute().parent / _BAKES / file.parent.name
-                shutil.copytree(file.parent, folder, dirs_exist_ok=True)
-                image.filepath = blend_path(folder / file.name)
+                relative = Path(_BAKES, file.parent.name, file.name)
+                copy = Path(blend_file).absolute().parent / relative
+                shutil.copytree(file.parent, copy.parent, dirs_exist_ok=True)
+                # A first save keeps // paths as they are; later ones read them against the old location.
+                image.filepath = blend_path(copy) if bpy.data.filepath else f"//{relative}"
     finally:
         _never_saved.difference_update(_in_use())
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_save(*_: object) -> None:
+    """After Save Copy or a failed save the file is still unsaved, so // means nothing: return to the originals."""
+    if not bpy.data.filepath:
+        for image in bpy.data.images:
+            if image.filepath.startswith(f"//{_BAKES}"):
+                image.filepath = str(_unsaved_root().parent / image.filepath.removeprefix("//"))
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _before_leaving(*_: object) -> None:
     _delete_unused()
     _never_saved.clear()
+
+
+_HANDLERS = {
+    "save_pre": _before_save,
+    "save_post": _after_save,
+    "save_post_fail": _after_save,
+    "load_pre": _before_leaving,
+}
