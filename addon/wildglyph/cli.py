@@ -121,3 +121,7 @@ def _keys(text: str) -> tuple[list[int], list[float]]:
     if not all(0 <= value <= 1 for value in keys.values()):
         raise argparse.ArgumentTypeError(f"{text!r} goes outside 0 to 1")
     return sorted(keys), [keys[frame] for frame in sorted(keys)]
+
+
+if __name__ == "__main__":
+    sys.exit(main())

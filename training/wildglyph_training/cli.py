@@ -18,6 +18,7 @@ from .loop import fit
 from .networks import SketchNet
 from .pipeline import Paths, build_style
 from .recipe import Recipe
+from .scores import report
 from .sketch import SketchLesson
 
 
@@ -38,6 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sketch.add_argument("--steps", type=int, default=3000)
     sketch.add_argument("--lettering", type=int, default=66, metavar="WORDS")
     sketch.set_defaults(run=_sketch)
+
+    score = commands.add_parser("score", help="measure a style's response, legibility and motion")
+    score.add_argument("style", metavar="NAME_OR_FILE")
+    score.set_defaults(run=lambda options: print("\n".join(report(options.style))))
 
     for command in (recipe, sketch):
         command.add_argument("--work", type=Path, default="runs", metavar="DIR", help="for checkpoints and previews")

@@ -7,7 +7,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
+from .features import WIDTHS
 from .networks import convolution, leaky
+
+_GAIN = 2  # Layers of unit spectral norm shrink a signal, and leave the critic too weak to teach shapes.
 
 
 class Critic(nn.Module):
@@ -22,8 +25,23 @@ class Critic(nn.Module):
     def forward(self, planes: Tensor) -> list[Tensor]:
         features = [planes]
         for layer in self.layers:
-            features.append(leaky(layer(features[-1])))
+            features.append(leaky(_GAIN * layer(features[-1])))
         return [head(each).float() for head, each in zip(self.heads, features[-len(self.heads) :], strict=True)]
+
+
+class Jury(nn.Module):
+    """A critic of pixels, and small ones of VGG features, which know shapes and textures from the first step."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.critics = nn.ModuleList(
+            [Critic(inputs, (48, 96, 128, 128)), *(Critic(width, (96, 96), 2) for width in WIDTHS[1:])]
+        )
+
+    def forward(self, planes: Tensor, layers: list[Tensor]) -> list[Tensor]:
+        return [
+            logits for critic, view in zip(self.critics, [planes, *layers[1:]], strict=True) for logits in critic(view)
+        ]
 
 
 def contest(real: Sequence[Tensor], fake: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

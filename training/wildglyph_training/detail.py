@@ -8,9 +8,9 @@ from wildglyph.engine.enlarge import MAX_SOFTNESS
 
 from .loop import Lesson, Losses
 from .networks import DetailNet
-from .planes import blur, choose, resize, windows
+from .planes import blur, centres, choose, resize, windows
 
-_CROP = 64
+_CROP = 48
 
 
 class DetailLesson(Lesson):
@@ -24,8 +24,9 @@ class DetailLesson(Lesson):
         softness = torch.linspace(1, MAX_SOFTNESS, 5).tolist()
         self._softness = pictures.new_tensor(softness).repeat_interleave(len(pictures))
         sharp = F.pixel_unshuffle(pictures, 2)
-        self._bank = torch.cat([torch.cat([_soften(pictures, amount), sharp], 1) for amount in softness])
-        self._places = (self._bank[:, 3] > 0.3).nonzero()
+        self._bank = torch.cat([torch.cat([_soften(pictures.nan_to_num(), amount), sharp], 1) for amount in softness])
+        self._places = centres(self._bank[:, -1:] - 0.3, _CROP)
+        self._bank.nan_to_num_()
 
     def losses(self) -> Losses:
         soft, softness, sharp = self._draw(self._batch)

@@ -14,6 +14,7 @@ from wildglyph.engine import WildglyphError
 MODEL = "timm/vgg16.tv_in1k"
 BLOCKS = ((0, 2), (5, 7), (10, 12))  # Indices of the convolutions that end in relu1_2, relu2_2 and relu3_2.
 WIDTHS = (64, 128, 256)
+_NORMS = (1.7, 2.6, 2.4)  # About the root mean square of each of those layers on a photo.
 
 
 class Features:
@@ -44,13 +45,19 @@ class Features:
             for weight, bias in block:
                 planes = F.conv2d(planes, weight, bias, padding=1).relu_()
             layers.append(planes)
-        return layers
+        return [layer / norm for layer, norm in zip(layers, _NORMS, strict=True)]
 
 
-def style_loss(made: Tensor, made_mask: Tensor, real: Tensor, real_mask: Tensor) -> Tensor:
-    """Sliced Wasserstein distance between the features that lie within each mask."""
+def style_loss(made: list[Tensor], made_mask: Tensor, real: list[Tensor], real_mask: Tensor) -> Tensor:
+    """Sliced Wasserstein distance between the features that lie within each mask, summed over layers."""
+    return torch.stack(
+        [_sliced(ours, made_mask, theirs, real_mask) for ours, theirs in zip(made, real, strict=True)]
+    ).sum()
+
+
+def _sliced(made: Tensor, made_mask: Tensor, real: Tensor, real_mask: Tensor) -> Tensor:
     directions = F.normalize(torch.randn(made.shape[1], 64, device=made.device), dim=0)
-    count = min(4096, made[:, 0].numel() // 8)
+    count = min(4096, made[:, 0].numel() // 8, real[:, 0].numel() // 8)
 
     def quantiles(features: Tensor, mask: Tensor) -> Tensor:
         inside = F.adaptive_avg_pool2d(mask, (features.shape[2], features.shape[3])).flatten()

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from wildglyph.engine.fields import DEPTH, HISTORY
 from wildglyph.engine.structure import PRE_ROLL, displace
 
-from .critics import Critic, contest
+from .critics import Jury, contest
+from .features import Features, style_loss
 from .loop import Lesson, Losses
 from .networks import PredictNet, ResBlock
 from .noises import NoiseBank
@@ -30,10 +31,10 @@ class Material:
 
 
 class GlyphLesson(Lesson):
-    def __init__(self, network: nn.Module, material: Material, batch: int, seen: int = 2) -> None:
+    def __init__(self, network: nn.Module, material: Material, features: Features, batch: int, seen: int = 2) -> None:
         """`seen` counts the channels of structure that the critic is shown."""
-        super().__init__(network, Critic(seen + 3, (48, 96, 128, 128)))
-        self.material, self.batch = material, batch
+        super().__init__(network, Jury(seen + 3))
+        self.material, self.batch, self._features = material, batch, features
         self.levels = torch.zeros(len(LEVELS), dtype=torch.long, device=material.text.bank.device)
 
     def schedule(self, step: int, steps: int) -> None:
@@ -58,10 +59,10 @@ class GlyphLesson(Lesson):
         structure = displace(shape, self.generator(shape, noise, deformation), deformation)
         rebuilt, made, lettered = structure.split([len(known.shape), len(free.shape), eighth])
         judged = known + free
-        fooling, judging = self.judge(judged, encode(judged.frames[:, -1:]), encode(structure[:-eighth]))
+        fooling, judging = self.judge(judged, structure[:-eighth])
         return Losses(
             {
-                "rebuild": 2 * F.l1_loss(encode(rebuilt), encode(known.frames[:, -1:])),
+                "rebuild": rebuild_loss(rebuilt, known.frames[:, -1:]),
                 "fool": fooling,
                 "area": area_loss(made, free.frames[:, -1:]),
                 "legible": legibility_loss(lettered, text, material.reach),
@@ -77,13 +78,24 @@ class GlyphLesson(Lesson):
         active = ((torch.maximum(target, batch.shape) + DEPTH) / 8 - 0.5).clamp(0, 1)
         return batch, self.material.noise.describing(change, active)
 
-    def judge(self, batch: Batch, real: Tensor, made: Tensor) -> tuple[Tensor, Tensor]:
+    def judge(self, batch: Batch, made: Tensor) -> tuple[Tensor, Tensor]:
         """The critic also sees the shape and the deformation, and so holds each level to its own examples."""
         shape = batch.shape
         given = torch.cat(
             [torch.tanh(shape / 4), torch.tanh(shape / 40), (2 * batch.deformation - 1).expand_as(shape)], 1
         )
-        return contest(*(self.critic(torch.cat([seen, given], 1)) for seen in (real, made)))
+        verdicts, layers = [], []
+        for frames in (batch.frames, made):
+            mask = torch.sigmoid(frames[:, -1:] / 1.2)
+            layers.append(self._features(torch.cat([mask, mask, mask, torch.ones_like(mask)], 1), mask))
+            verdicts.append(self.critic(torch.cat([self.seen(frames), given], 1), layers[-1]))
+        fooling, judging = contest(*verdicts)
+        near = (shape.abs() < 24).float()
+        return fooling + 0.5 * style_loss(layers[1], near, layers[0], near), judging
+
+    def seen(self, frames: Tensor) -> Tensor:
+        """What the critic of pixels is shown of consecutive structures."""
+        return encode(frames[:, -1:])
 
     def preview(self, generator: nn.Module) -> list[Tensor]:
         shape = self.material.text.bank[:3, 0, :1].float()
@@ -113,6 +125,13 @@ def legibility_loss(structure: Tensor, batch: Batch, reach: float) -> Tensor:
     return 3 * (weight * (torch.tanh(structure / 2.5) - shape.sign()).abs()).mean()
 
 
+def rebuild_loss(made: Tensor, real: Tensor) -> Tensor:
+    """The term on plain distance never saturates, so it pulls back a network that has overshot."""
+    return 2 * F.l1_loss(encode(made), encode(real)) + F.mse_loss(made / DEPTH, real / DEPTH)
+
+
 def area_loss(made: Tensor, real: Tensor) -> Tensor:
-    """Keeps coverage near the examples', which a critic of small patches lets drift."""
-    return 2 * F.mse_loss(*(F.avg_pool2d(torch.tanh(structure / 2.5), CROP // 3) for structure in (made, real)))
+    """Keeps coverage near the examples', which a critic of small patches lets drift, and distances within range."""
+    return 2 * F.mse_loss(*(F.avg_pool2d(torch.tanh(structure / 2.5), CROP // 3) for structure in (made, real))) + (
+        (made.abs() / DEPTH - 1.1).relu().square().mean()
+    )

@@ -30,12 +30,16 @@ SIZE = (448, 640)  # Height and width of a word's canvas, in style pixels.
 _ALPHABET = string.ascii_uppercase * 2 + string.digits * 3 + string.ascii_lowercase + "&?!"
 
 
+def find_font(name: str) -> str:
+    try:
+        return str(ImageFont.truetype(name).path)  # Pillow searches the system's folders.
+    except OSError as error:
+        raise WildglyphError(f"The font {name} is not installed. docs/training.md lists the packages.") from error
+
+
 def lettering(count: int, seed: int) -> Tensor:
     """(count, 1, *SIZE) signed distances."""
-    try:
-        fonts = [str(ImageFont.truetype(name).path) for name in FONTS]  # Pillow searches the system's folders.
-    except OSError as error:
-        raise WildglyphError(f"Training needs these fonts installed: {', '.join(FONTS)}.") from error
+    fonts = [find_font(name) for name in FONTS]
     chance = random.Random(seed)
     words = []
     for index in range(count):

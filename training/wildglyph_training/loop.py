@@ -21,6 +21,7 @@ from .sheets import save_sheet
 CHECKPOINT_SECONDS = 60
 _EAGER_STEPS = 3  # cuDNN chooses its kernels, and Adam makes its state, before a step can be recorded.
 _REPORT_STEPS = 50
+_CRITIC_HASTE = 2  # A critic that learns no faster than its generator is fooled by fuzz.
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Losses:
 class Lesson(nn.Module):
     """What one network trains on. Its buffers are checkpointed with it."""
 
-    learning_rate = 1e-3
+    learning_rate = 4e-4
     mixed_precision = True
 
     def __init__(self, generator: nn.Module, critic: nn.Module | None = None) -> None:
@@ -93,23 +94,29 @@ class _Trainer:
         self._device = device
         self.average = copy.deepcopy(lesson.generator).requires_grad_(False)
         self._blend = min(1, 40 / steps)
-        self._rate = torch.zeros((), device=device)
+        self._rates = [torch.zeros((), device=device) for _ in range(2)]
         cuda = device.type == "cuda"
         self._bf16 = lesson.mixed_precision and (
             torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
         )
         groups = [list(network.parameters()) for network in (lesson.generator, lesson.critic)]
         self._optimisers = [
-            torch.optim.Adam(group, self._rate, (0.3, 0.99), fused=True, capturable=cuda) for group in groups if group
+            torch.optim.Adam(group, rate, (0.5, 0.99), fused=True, capturable=cuda)
+            for group, rate in zip(groups, self._rates, strict=True)
+            if group
         ]
 
     def set_rate(self, share: float) -> None:
-        self._rate.fill_(self._lesson.learning_rate * share)
+        for rate, haste in zip(self._rates, (1, _CRITIC_HASTE), strict=True):
+            rate.fill_(self._lesson.learning_rate * share * haste)
 
     def advance(self) -> dict[str, Tensor]:
         """One simultaneous step of the generator and its critic."""
-        with torch.autocast(self._device.type, torch.bfloat16, self._bf16, cache_enabled=False), parametrize.cached():
-            losses = self._lesson.losses()
+        with parametrize.cached():
+            for layer in self._lesson.critic.modules():  # Spectral norms: once a step, and in full precision.
+                getattr(layer, "weight", None)
+            with torch.autocast(self._device.type, torch.bfloat16, self._bf16, cache_enabled=False):
+                losses = self._lesson.losses()
         totals = (sum(losses.generator.values()), losses.critic)
         for optimiser, total in zip(self._optimisers, totals, strict=False):
             optimiser.zero_grad()
@@ -131,8 +138,8 @@ class _Trainer:
         step, seconds, states = torch.load(path, self._device, weights_only=True)
         for part, state in zip((self._lesson, self.average, *self._optimisers), states, strict=True):
             part.load_state_dict(state)
-        for optimiser in self._optimisers:
-            optimiser.param_groups[0].update(lr=self._rate, capturable=self._device.type == "cuda")
+        for optimiser, rate in zip(self._optimisers, self._rates, strict=False):
+            optimiser.param_groups[0].update(lr=rate, capturable=self._device.type == "cuda")
         return step, seconds
 
 

@@ -3,6 +3,8 @@
 Nothing normalises over the canvas, so tiles agree and one letter cannot change a distant one.
 """
 
+from itertools import pairwise
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -54,7 +56,7 @@ class UNet(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...], controllable: bool = False) -> None:
         super().__init__()
-        pairs = list(zip(widths, widths[1:], strict=False))
+        pairs = list(pairwise(widths))
         self.stem = convolution(inputs, widths[0], 4, 2)
         self.downs = nn.ModuleList(convolution(fine, coarse, 3, 2) for fine, coarse in pairs)
         self.middle = nn.ModuleList(ResBlock(widths[-1], controllable) for _ in range(2))
@@ -96,10 +98,11 @@ class GlyphNet(nn.Module):
 
     def __init__(self, widths: tuple[int, ...], context: int = 0) -> None:
         super().__init__()
-        self.body = UNet(4 + len(CELLS) + context, 1, widths, controllable=True)
+        self.body = UNet(3 + len(CELLS) + context, 1, widths, controllable=True)
 
     def forward(self, shape: Tensor, noise: Tensor, deformation: Tensor, *context: Tensor) -> Tensor:
-        planes = [encode(shape), 1 + 2 * shape / REACH, (2 * deformation - 1).expand_as(shape), noise, *context]
+        grain = (0.4 * noise[:, 1:2], noise[:, 2:])  # Fine noise would turn an outline to fuzz.
+        planes = [encode(shape), 1 + 2 * shape / REACH, (2 * deformation - 1).expand_as(shape), *grain, *context]
         offset: Tensor = 10 * self.body(torch.cat(planes, 1), deformation)
         return offset
 
@@ -126,6 +129,7 @@ class TextureNet(nn.Module):
 
     def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
         colour, alpha = self._straight(structure, self.tone(shape), noise)
+        alpha = (1.06 * alpha - 0.04).clamp(0, 1)  # A sigmoid never quite reaches 0 or 1, and haze would show.
         wild = strength(deformation)
         # Toward no deformation, the wisps draw in and the letter turns solid.
         alpha = torch.maximum(alpha * self.gate(structure, wild), (1 - wild) * (structure + 0.5).clamp(0, 1))
@@ -147,9 +151,7 @@ class TextureNet(nn.Module):
 
     def _straight(self, structure: Tensor, tone: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
         planes = self.body(torch.cat([encode(structure), 6 * tone - 2.5, noise], 1))
-        # Stretching the sigmoid lets alpha reach exactly 0 and 1.
-        alpha = (1.08 * torch.sigmoid(2 * planes[:, 3:] + torch.tanh(structure / 2.5)) - 0.04).clamp(0, 1)
-        return torch.sigmoid(2 * planes[:, :3]), alpha
+        return torch.sigmoid(planes[:, :3]), torch.sigmoid(planes[:, 3:] + 2 * torch.tanh(structure / 2.5))
 
 
 class DetailNet(nn.Module):

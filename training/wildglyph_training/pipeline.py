@@ -49,8 +49,8 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
     predict, texture, detail = PredictNet(), TextureNet(recipe.look), DetailNet()
     shaping = (recipe.structure, recipe.laying, recipe.flow, recipe.rate, recipe.lettering)
     stages: dict[str, tuple[nn.Module, object, Callable[[], Lesson]]] = {
-        "glyph": (glyph, shaping, lambda: GlyphLesson(glyph, studio.material, recipe.batch)),
-        "predict": (predict, shaping, lambda: PredictLesson(predict, studio.material, recipe.batch)),
+        "glyph": (glyph, shaping, lambda: GlyphLesson(glyph, studio.material, features, recipe.batch)),
+        "predict": (predict, shaping, lambda: PredictLesson(predict, studio.material, features, recipe.batch)),
         "texture": (
             texture,
             (shaping, recipe.texture),

@@ -6,7 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from wildglyph.engine.fields import COARSE, DEPTH, REACH, signed_distance
+from wildglyph.engine import WildglyphError
+from wildglyph.engine.fields import COARSE, REACH, signed_distance
 
 
 def blur(planes: Tensor, sigma: float) -> Tensor:
@@ -44,7 +45,6 @@ def outline(alpha: Tensor, threshold: float, smoothing: float) -> Tensor:
 
 def encode(structure: Tensor) -> Tensor:
     """What networks and losses see of a distance field: its edge, and the slope on either side."""
-    structure = structure.clamp(-1.2 * DEPTH, 1.2 * DEPTH)
     return torch.cat([torch.tanh(structure / 2.5), torch.tanh(structure / 10)], 1)
 
 
@@ -54,6 +54,16 @@ def uniform(count: int, low: float, high: float, like: Tensor) -> Tensor:
 
 def choose(options: Tensor, count: int) -> Tensor:
     return options[torch.randint(len(options), (count,), device=options.device)]
+
+
+def centres(wanted: Tensor, side: int) -> Tensor:
+    """(image, y, x) places where `wanted` is positive, and round which a whole square lies clear of edges and NaNs."""
+    sparse, radius = wanted[:, 0, ::4, ::4], side // 8
+    blocked = F.max_pool2d(F.pad(sparse.isnan().float(), (radius,) * 4, value=1), 2 * radius + 1, 1)
+    places = ((sparse > 0) & (blocked == 0)).nonzero()
+    if not len(places):
+        raise WildglyphError(f"The footage is too small: at its scale, it must be well over {side} pixels each way.")
+    return places * places.new_tensor([1, 4, 4])
 
 
 def windows(bank: Tensor, places: Tensor, side: int) -> Tensor:

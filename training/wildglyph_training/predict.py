@@ -1,17 +1,17 @@
 """Trains frame prediction (the paper's section 5.3), on the clip and on the network's own long rollouts."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from wildglyph.engine.fields import HISTORY
 from wildglyph.engine.structure import displace
 
-from .glyph import GlyphLesson, Material, area_loss, legibility_loss
+from .features import Features
+from .glyph import GlyphLesson, Material, area_loss, legibility_loss, rebuild_loss
 from .loop import Losses
 from .networks import PredictNet
 from .pairs import CROP
-from .planes import choose, encode
+from .planes import choose
 
 _ROLL = 3  # Steps that gradients run through.
 _POOL = 8  # Running rollouts for each one in a batch.
@@ -29,8 +29,8 @@ class PredictLesson(GlyphLesson):
     noise_place: Tensor
     history: Tensor
 
-    def __init__(self, network: PredictNet, material: Material, batch: int) -> None:
-        super().__init__(network, material, batch, seen=2 + _ROLL)
+    def __init__(self, network: PredictNet, material: Material, features: Features, batch: int) -> None:
+        super().__init__(network, material, features, batch, seen=2 + _ROLL)
         self._count = max(1, batch // 2)
         self.levels += len(self.levels) - 1
         size = _POOL * self._count
@@ -53,16 +53,21 @@ class PredictLesson(GlyphLesson):
             frames = torch.cat([frames, displace(batch.shape, offset, batch.deformation)], 1)
         self._keep(members, frames.detach())
 
-        fooling, judging = self.judge(batch, _motion(batch.frames), _motion(frames))
+        fooling, judging = self.judge(batch, frames)
         return Losses(
             {
-                "rebuild": 3 * F.l1_loss(encode(rebuilt), encode(known.frames[:, -1:])),
+                "rebuild": rebuild_loss(rebuilt, known.frames[:, -1:]),
                 "fool": fooling,
                 "area": area_loss(frames[:, -1:], batch.frames[:, -1:]),
                 "legible": legibility_loss(frames[:, -1:], batch, self.material.reach),
             },
             judging,
         )
+
+    def seen(self, frames: Tensor) -> Tensor:
+        """The last frame, and the changes that led to it."""
+        recent = torch.tanh(frames[:, -_ROLL - 1 :] / 4)
+        return torch.cat([super().seen(frames), 2 * recent.diff(dim=1)], 1)
 
     def _newborn(self, count: int) -> dict[str, Tensor]:
         place, level = self.material.examples.places(count), choose(self.levels, count)
@@ -92,9 +97,3 @@ class PredictLesson(GlyphLesson):
             chosen = torch.where(old.view(-1, *[1] * (fresh.ndim - 1)), fresh, grown[name])
             self.get_buffer(name).index_copy_(0, members, chosen)
         self.turn.add_(1).remainder_(_POOL)
-
-
-def _motion(frames: Tensor) -> Tensor:
-    """The last frame, and the changes that led to it."""
-    recent = torch.tanh(frames[:, -_ROLL - 1 :] / 4)
-    return torch.cat([encode(frames[:, -1:]), 2 * recent.diff(dim=1)], 1)

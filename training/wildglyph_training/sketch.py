@@ -31,6 +31,8 @@ def sketch(network: SketchNet, masks: Tensor, deformation: float) -> Tensor:
 class SketchLesson(Lesson):
     """Restore blurred lettering (the paper's equations 2 to 4)."""
 
+    learning_rate = 1e-3
+
     def __init__(self, network: SketchNet, words: Tensor) -> None:
         super().__init__(network, Critic(3, (16, 32, 48)))
         masks = coarsen((words + 0.5).clamp(0, 1))

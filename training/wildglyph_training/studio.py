@@ -82,7 +82,7 @@ class Studio:
     def sharp_pictures(self) -> Tensor:
         """The texture's source, shrunk by a little and by more so that its edges are crisp."""
         frames = self._texture_frames[:: max(1, len(self._texture_frames) // 4)]
-        views = product((frames, frames.flip(3), frames.flip(2)), (0.6, 0.8, 1.0))
+        views = product((frames, frames.flip(3), frames.flip(2)), (0.7, 0.85, 1.0))
         return _stack([resize(view, zoom, zoom).clamp(0, 1) for view, zoom in views])
 
     def fine_noise(self) -> NoiseBank:
@@ -114,8 +114,8 @@ def _outlined(frames: Tensor, source: Source, zoom: float = 1) -> Tensor:
 
 
 def _stack(batches: list[Tensor]) -> Tensor:
-    """Bring pictures to one even size by reflecting them: a cut edge would be learned as part of the style."""
+    """Bring pictures to one even size by padding with NaN, which keeps crops away: any filler would be learned."""
     height, width = (-(-max(batch.shape[axis] for batch in batches) // 4) * 4 for axis in (2, 3))
     return torch.cat(
-        [F.pad(batch, (0, width - batch.shape[3], 0, height - batch.shape[2]), "reflect") for batch in batches]
+        [F.pad(batch, (0, width - batch.shape[3], 0, height - batch.shape[2]), value=torch.nan) for batch in batches]
     )

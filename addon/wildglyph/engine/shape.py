@@ -66,7 +66,7 @@ class Shape:
         """Set centred lines of text in a font file, or in Pillow's own sans serif, made bold."""
         if len(text) > MAX_CHARACTERS:
             raise WildglyphError(f"The text has {len(text)} characters; the limit is {MAX_CHARACTERS}.")
-        lines = unicodedata.normalize("NFC", text).expandtabs(4).strip().splitlines()
+        lines = _lines(text)
         bold = 0 if font else CAP // 32
         face = _open_font(font, CAP - 2 * bold)
         _check_glyphs(face, "".join(lines))
@@ -86,6 +86,13 @@ class Shape:
         for x, y, part in placed:
             draw.text((x - origin[0], y - origin[1]), part, 255, face, "ls", stroke_width=bold)
         return cls(np.asarray(image.crop(image.getbbox())))
+
+
+def _lines(text: str) -> list[str]:
+    """The lines as they look: accents composed, every kind of space a plain one, and invisible marks dropped."""
+    plain = {"Zs": " ", "Cf": ""}
+    text = "".join(plain.get(unicodedata.category(each), each) for each in unicodedata.normalize("NFC", text))
+    return [line.expandtabs(4).strip() for line in text.splitlines()]
 
 
 def _check_area(width: int, height: int) -> None:
