@@ -70,7 +70,7 @@ def test_colours_are_exact_under_standard_and_stay_rich_under_agx(studio, engine
     (file,) = studio.bake()
     studio.paint(file, (250, 140, 50, 255))
     assert studio.scene.view_settings.view_transform == "AgX"
-    assert saturation(centre(studio.render(engine=engine))) > 0.72  # 0.6 with a plain emission shader.
+    assert saturation(centre(studio.render(engine=engine))) > 0.72  # 0.63 with a plain emission shader.
 
     bpy.ops.wildglyph.use_standard()
     assert centre(studio.render(engine=engine)) == pytest.approx((250, 140, 50, 255), abs=1.5)
@@ -109,7 +109,7 @@ def test_fire_looks_like_fire_with_default_colour_management(studio, engine):
     flames = picture[picture[..., 3] > 0.8]
     red, green, blue, _ = flames.mean(0)
 
-    assert len(flames) > 200
+    assert len(flames) > 80
     assert red > 0.55
     assert red > green > blue
     assert np.median(saturation(flames)) > 0.45

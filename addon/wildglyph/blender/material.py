@@ -7,12 +7,12 @@ from bpy.types import Context, Material, ShaderNodeTexImage
 
 _FRAMES = "Wildglyph Frames"
 
-# AgX turns bright orange beige and white grey. Against that, colours are made purer and held just below the level at
-# which they bleach, while the lightest are lifted: strength = _LEVEL + _LIFT * luminance ** _KNEE.
-_SATURATION = 1.15
-_LEVEL = 0.8
-_LIFT = 5.0
-_KNEE = 4.0
+# AgX turns bright orange beige and white grey. Against that, a gamma deepens colours (more saturation would clip their
+# shading away), and only the lightest are lifted to where they bleach: strength = _LEVEL + _LIFT * luminance ** _KNEE.
+_GAMMA = 1.5
+_LEVEL = 0.9
+_LIFT = 4.0
+_KNEE = 8.0
 
 
 def new_material(name: str) -> Material:
@@ -43,12 +43,13 @@ def new_material(name: str) -> Material:
     amount = add("Value", (-800, -200), {}, label="AgX Compensation").outputs[0]
     _switch_off_under_standard(amount)
 
-    purer = add("HueSaturation", (-200, 200), {1: _SATURATION, 3: amount, 4: colour}).outputs[0]
+    gamma = add("MapRange", (-400, 220), {0: amount, 3: 1.0, 4: _GAMMA}).outputs[0]
+    deeper = add("Gamma", (-200, 200), {0: colour, 1: gamma}).outputs[0]
     lightness = add("Math", (-800, 0), {0: colour, 1: _KNEE}, operation="POWER").outputs[0]
     lifted = add("Math", (-600, 0), {0: lightness, 1: _LIFT, 2: _LEVEL}, operation="MULTIPLY_ADD").outputs[0]
     strength = add("MapRange", (-400, -50), {0: amount, 3: 1.0, 4: lifted}).outputs[0]
 
-    emission = add("Emission", (0, 100), {0: purer, 1: strength}).outputs[0]
+    emission = add("Emission", (0, 100), {0: deeper, 1: strength}).outputs[0]
     clear = add("BsdfTransparent", (0, 220), {}).outputs[0]
     surface = add("MixShader", (200, 300), {0: alpha, 1: clear, 2: emission}).outputs[0]
     add("OutputMaterial", (400, 300), {0: surface})

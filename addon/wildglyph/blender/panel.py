@@ -65,7 +65,9 @@ def _draw_notes(layout: UILayout, context: Context, text: Object) -> None:
     if plane is None:
         return
     if frames_are_missing(plane):
-        _paragraph(layout, context, "The baked frames are missing. Bake again.").alert = True
+        warning = layout.column()
+        warning.alert = True
+        _paragraph(warning, context, "The baked frames are missing. Bake again.")
         return
     _paragraph(layout, context, effect(text).last_bake)
     assert isinstance(context.space_data, SpaceView3D)
@@ -78,7 +80,7 @@ def _draw_notes(layout: UILayout, context: Context, text: Object) -> None:
         box.operator("wildglyph.use_standard")
 
 
-def _paragraph(layout: UILayout, context: Context, words: str) -> UILayout:
+def _paragraph(layout: UILayout, context: Context, words: str) -> None:
     """Labels do not wrap by themselves."""
     column = layout.column(align=True)
     column.scale_y = 0.8
@@ -87,4 +89,3 @@ def _paragraph(layout: UILayout, context: Context, words: str) -> UILayout:
     characters = context.region.width / context.preferences.system.ui_scale / _CHARACTER_WIDTH
     for line in textwrap.wrap(words, max(10, int(characters) - 6)):
         column.label(text=line)
-    return column
