@@ -15,7 +15,7 @@ from .loop import Lesson, Losses
 from .networks import PredictNet, ResBlock
 from .noises import NoiseBank
 from .pairs import CROP, Batch, Pairs
-from .planes import encode, refine
+from .planes import encode, gaps, refine
 from .sketch import LEVELS
 
 _STAGES = (0.15, 0.25)  # Shares of the run at which the least deformation, and then all the others, join in.
@@ -73,10 +73,7 @@ class GlyphLesson(Lesson):
     def known(self, count: int) -> tuple[Batch, Tensor]:
         """Pairs to reconstruct, and noise that describes the last frame of each."""
         batch = self.material.sketched.draw(count, self.levels) + self.material.examples.draw(2 * count, self.levels)
-        target = batch.frames[:, -1:]
-        change = torch.tanh(target / 8) - torch.tanh(batch.shape / 8)
-        active = ((torch.maximum(target, batch.shape) + DEPTH) / 8 - 0.5).clamp(0, 1)
-        return batch, self.material.noise.describing(change, active)
+        return batch, self.material.noise.describing(*flare(batch.frames[:, -1:], batch.shape))
 
     def judge(self, batch: Batch, made: Tensor) -> tuple[Tensor, Tensor]:
         """The critic also sees the shape and the deformation, and so holds each level to its own examples."""
@@ -118,11 +115,18 @@ def style_words(network: nn.Module, shape: Tensor, level: float, noise: NoiseBan
     return history[:, -1:]
 
 
+def flare(structure: Tensor, shape: Tensor) -> tuple[Tensor, Tensor]:
+    """How a structure differs from its shape, and a mask of where either is near."""
+    near = ((torch.maximum(structure.detach(), shape) + DEPTH) / 8 - 0.5).clamp(0, 1)
+    return torch.tanh(structure / 8) - torch.tanh(shape / 8), near
+
+
 def legibility_loss(structure: Tensor, batch: Batch, reach: float) -> Tensor:
-    """The paper's equation 7: far from the outline, the text stays as it is. The free band widens with deformation."""
+    """The paper's equation 7: far from the outline and between strokes, the text stays as it is."""
     shape, deformation = batch.shape, batch.deformation
-    weight = (shape - 2 - 10 * deformation).div(4).clamp(0, 1) + (-shape - 8 - reach * deformation).div(8).clamp(0, 1)
-    return 3 * (weight * (torch.tanh(structure / 2.5) - shape.sign()).abs()).mean()
+    weight = (shape - 3 - 14 * deformation).div(4).clamp(0, 1) + (-shape - 8 - reach * deformation).div(8).clamp(0, 1)
+    # A hinge, unlike a loss on the mask, still pushes on something that has grown thick.
+    return 3 * ((weight + 0.7 * gaps(shape)) * (1 - shape.sign() * structure / 2.5).relu()).mean()
 
 
 def rebuild_loss(made: Tensor, real: Tensor) -> Tensor:

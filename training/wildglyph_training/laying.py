@@ -11,10 +11,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from wildglyph.engine.fields import COARSE, DEPTH, HISTORY, strength
+from wildglyph.engine.fields import COARSE, CREASE, DEPTH, HISTORY
 
 from .lettering import SIZE
-from .planes import blur, coarsen, outline, signs, turned_windows, uniform
+from .planes import blur, coarsen, gaps, outline, signs, turned_windows, uniform
 from .recipe import Laying, Source
 
 
@@ -37,14 +37,14 @@ class Plumes:
 
     def lay(self, shape: Tensor, deformation: float) -> Tensor:
         """HISTORY + 1 consecutive structures on the coarse grid, for a (height, width) shape in style pixels."""
-        size = 0.5 + 0.5 * deformation
+        size = 0.6 + 0.4 * deformation
         places = _scatter(_trunk(shape, 9), self.laying.spacing * size)
         count = len(places)
         within, gap = _runs(shape, places, shape.new_zeros(count))
         # Most of a gap stays open, so that counters and the bars of an E do too.
-        past = torch.minimum(0.4 * gap, self.laying.reach * uniform(count, 0.3, 1, shape)) * deformation
+        past = torch.minimum(0.4 * gap, self.laying.reach * uniform(count, 0.4, 1.1, shape)) * deformation**0.85
         down = size * uniform(count, 0.8, 1.1, shape)
-        across = (0.3 + 0.65 * deformation) * uniform(count, 0.8, 1.1, shape)
+        across = (0.35 + 0.55 * deformation) * uniform(count, 0.8, 1.1, shape)
         start = torch.randint(len(self.frames) - HISTORY, (count, 1), device=shape.device)
         side = 2 * math.ceil(0.85 * self.length / COARSE)
         pieces = turned_windows(
@@ -59,13 +59,15 @@ class Plumes:
         lift = torch.minimum(within + past, down * self.length) - down * self.length / 2
         span = (torch.arange(side, device=shape.device) - side // 2) * COARSE
         above = lift[:, None, None, None] - span[:, None] - span.square() / 30 + 8
-        too_far = above - 8 - (within + 0.4 * past)[:, None, None, None] + span.square() / 30
+        too_far = above - 8 - (within + 0.6 * past)[:, None, None, None] + span.square() / 30
         pieces = torch.minimum(pieces, 0.6 * above) - too_far.relu() * 7 / (past + 5)[:, None, None, None]
         middles = places - torch.stack([lift, torch.zeros_like(lift)], 1)
         canvas = coarsen(_core(shape, self.laying, deformation)[None]).repeat(HISTORY + 1, 1, 1)
+        plain = coarsen(shape[None, None])
+        crowded = 14 * blur(gaps(plain), 2.5)[0] + 9 * (plain[0] / self.laying.reach) ** 4
         for under, piece in _overlaps(canvas, pieces, middles / COARSE):
             torch.maximum(under, piece, out=under)
-        return canvas.clamp(-DEPTH, DEPTH)
+        return (canvas - crowded * (-plain[0] / 4).clamp(0, 1)).clamp(-DEPTH, DEPTH)
 
 
 class Sprigs:
@@ -85,7 +87,13 @@ class Sprigs:
             "zeros",
         ).clamp(0, 1)
         inside = _star(outline(upright[:, 3:], source.threshold, source.smoothing), laying.radius)
-        self._planes = torch.cat([upright * (inside + 1).clamp(0, 1), inside], 1)  # Premultiplied RGBA, and distance.
+        # Edges follow the smoothed outline, in the colour just within it: the photo's own are ragged once enlarged.
+        within = upright * (inside - 0.5).clamp(0, 1)
+        within = within + 0.05 * blur(within, 2)
+        alpha = (inside / 1.4 + 0.5).clamp(0, 1)
+        self._planes = torch.cat(
+            [within / within[:, 3:].clamp_min(1e-5) * alpha, inside], 1
+        )  # Premultiplied RGBA, and distance.
         self._carpet = self._weave()
 
     def lay(self, shape: Tensor, deformation: float) -> Tensor:
@@ -94,15 +102,15 @@ class Sprigs:
 
     def paint(self, shape: Tensor, deformation: float) -> Tensor:
         """Premultiplied RGBA, then the structure, in style pixels."""
-        size = 0.6 + 0.4 * deformation
-        reach = self.laying.reach * deformation**0.7
+        size = 0.65 + 0.35 * deformation
+        reach = self.laying.reach * deformation**0.9
         places = _scatter(_trunk(shape, size * self.laying.radius - reach), self.laying.spacing * size)
         places = places[torch.randperm(len(places), device=shape.device)]
         angle = _facing(blur(shape[None, None], 2)[0, 0], places) + uniform(len(places), -1, 1, shape)
         # A sprig that faces another stroke shrinks, which keeps counters open.
         within, gap = _runs(shape, places, angle)
         past = torch.minimum(0.4 * gap, reach * uniform(len(places), 0.7, 1.2, shape))
-        scale = ((within + past) / self.laying.radius).clamp(0.55 * size, 1.1 * size)
+        scale = ((within + past) / self.laying.radius).clamp(0.6 * size, 1.1 * size)
         core = _core(shape, self.laying, deformation)[None]
         carpet = self._carpet.roll(torch.randint(min(SIZE), (2,)).tolist(), (1, 2))
         return self._drop(torch.cat([carpet * (core + 0.5).clamp(0, 1), core]), places, angle, scale)
@@ -130,11 +138,15 @@ class Sprigs:
         pieces[:, 4] *= scale[:, None, None]
         # Shade and a soft shadow tell one sprig from the next.
         pieces[:, :3] *= uniform(count, 0.86, 1, canvas)[:, None, None, None]
-        shadow = 1 - 0.4 * torch.sigmoid((pieces[:, 4:] + 2.5) / 1.5)
-        kept = torch.cat([shadow.expand(-1, 3, -1, -1), torch.ones_like(shadow)], 1) * (1 - pieces[:, 3:4])
+        hue = self._planes[:, :3].mean((0, 2, 3), keepdim=True)
+        hue = hue / hue.max()  # Light that has passed through the subject keeps its colour.
+        shadow = 1 - 0.5 * torch.sigmoid((pieces[:, 4:] + 2.5) / 1.5)
+        kept = torch.cat([shadow ** (1.6 - hue), torch.ones_like(shadow)], 1) * (1 - pieces[:, 3:4])
         for under, piece in _overlaps(canvas, torch.cat([pieces, kept], 1), places):
             torch.addcmul(piece[:4], under[:4], piece[5:], out=under[:4])
-            torch.maximum(under[4], piece[4], out=under[4])
+            # A crease in the field where one sprig lies on another lets the glyph network draw whole ones.
+            beside = torch.maximum(piece[4], torch.minimum(under[4], CREASE * (1 - piece[4])))
+            under[4] = torch.where(piece[4] > 0, piece[4] + under[4].clamp(0, CREASE), beside)
         return canvas
 
 
@@ -150,13 +162,13 @@ def _star(inside: Tensor, radius: float) -> Tensor:
     away = torch.hypot(span[:, None], span)
     forward = (1 - span[:, None] / away.clamp_min(1)) / 2
     kept = torch.minimum(seen, radius * (0.2 + 1.0 * forward**0.9) - away) > 0
-    return outline(kept.float(), 0.5, 0.7)
+    return outline(kept.float(), 0.45, 1.0)
 
 
 def _core(shape: Tensor, laying: Laying, deformation: float) -> Tensor:
     """The trunk of each stroke, which always stays. Eroding by a share of the local width spares hairlines."""
     half_width = blur(F.max_pool2d(shape[None, None], 25, 1, 12), 4)[0, 0]
-    return shape - laying.erosion * strength(deformation) * (half_width - 3).clamp(0, 16)
+    return shape - laying.erosion * deformation * (half_width - 3).clamp(0, 16)
 
 
 def _trunk(shape: Tensor, depth: float) -> Tensor:

@@ -1,7 +1,6 @@
 """The training loop that every stage shares: seeded, resumable, with averaged weights and previews."""
 
 import copy
-import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ from .sheets import save_sheet
 CHECKPOINT_SECONDS = 60
 _EAGER_STEPS = 3  # cuDNN chooses its kernels, and Adam makes its state, before a step can be recorded.
 _REPORT_STEPS = 50
+_HOPELESS = 30  # Healthy runs stay under a total loss of 10.
 _CRITIC_HASTE = 2  # A critic that learns no faster than its generator is fooled by fuzz.
 
 
@@ -35,11 +35,13 @@ class Lesson(nn.Module):
 
     learning_rate = 4e-4
     mixed_precision = True
+    usual_gradient: Tensor  # A running mean of the generator's and the critic's gradient norms.
 
     def __init__(self, generator: nn.Module, critic: nn.Module | None = None) -> None:
         super().__init__()
         self.generator = generator
         self.critic = nn.ModuleList() if critic is None else critic
+        self.register_buffer("usual_gradient", torch.zeros(2))
 
     def schedule(self, step: int, steps: int) -> None:
         """Called before each step. It must change tensors in place."""
@@ -64,7 +66,7 @@ def fit(lesson: Lesson, steps: int, seed: int, device: torch.device, result: Pat
     progress = tqdm(range(first, steps), name, steps, initial=first, mininterval=2, dynamic_ncols=True)
     for step in progress:
         lesson.schedule(step, steps)
-        trainer.set_rate(min((step + 1) / min(100, steps / 10), 0.05 + 2 * (1 - step / steps), 1))
+        trainer.set_rate(min((step + 1) / min(300, steps / 10), 0.05 + 2 * (1 - step / steps), 1))
         if device.type == "cuda" and step == first + _EAGER_STEPS:
             advance = _recorded(trainer.advance)
         torch.manual_seed(seed * 10**7 + step)  # So that a resumed run draws the same batches.
@@ -72,7 +74,7 @@ def fit(lesson: Lesson, steps: int, seed: int, device: torch.device, result: Pat
         due = time.monotonic() - saved > CHECKPOINT_SECONDS or step == steps - 1
         if due or step % _REPORT_STEPS == 0:
             values = {key: float(loss) for key, loss in losses.items()}
-            if not math.isfinite(sum(values.values())):
+            if not sum(values.values()) < _HOPELESS:  # NaN included.
                 raise WildglyphError(f"The {name} network diverged at step {step}. Try another seed.")
             progress.set_postfix(values, refresh=False)
         if due:
@@ -121,7 +123,13 @@ class _Trainer:
         for optimiser, total in zip(self._optimisers, totals, strict=False):
             optimiser.zero_grad()
             total.backward(inputs=optimiser.param_groups[0]["params"], retain_graph=True)
-        for optimiser in self._optimisers:
+        for optimiser, usual in zip(self._optimisers, self._lesson.usual_gradient, strict=False):
+            # One freak batch is enough to wreck a network that has no normalisation.
+            gradients = [each.grad for each in optimiser.param_groups[0]["params"]]
+            size = nn.utils.get_total_norm(gradients)
+            allowed = torch.where(usual > 0, torch.minimum(size, 2 * usual), size)
+            torch._foreach_mul_(gradients, allowed / (size + 1e-12))
+            usual.copy_(torch.where(usual > 0, usual.lerp(allowed, 0.02), allowed))
             optimiser.step()
         with torch.no_grad():
             torch._foreach_lerp_(

@@ -128,30 +128,33 @@ class TextureNet(nn.Module):
         self.body = UNet(3 + len(CELLS), 4, (32, 64, 96, 128))
 
     def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
-        colour, alpha = self._straight(structure, self.tone(shape), noise)
+        colour, alpha = self.logits(structure, self.tone(shape, noise), noise).sigmoid().split([3, 1], 1)
         alpha = (1.06 * alpha - 0.04).clamp(0, 1)  # A sigmoid never quite reaches 0 or 1, and haze would show.
         wild = strength(deformation)
         # Toward no deformation, the wisps draw in and the letter turns solid.
         alpha = torch.maximum(alpha * self.gate(structure, wild), (1 - wild) * (structure + 0.5).clamp(0, 1))
         return torch.cat([colour * alpha, alpha], 1)
 
-    def paint(self, structure: Tensor, tone: Tensor, noise: Tensor) -> Tensor:
-        colour, alpha = self._straight(structure, tone, noise)
+    def paint(self, structure: Tensor, logits: Tensor) -> Tensor:
+        """The picture that training judges."""
+        colour, alpha = logits.sigmoid().split([3, 1], 1)
         alpha = alpha * self.gate(structure)
         return torch.cat([colour * alpha, alpha], 1)
 
-    def tone(self, shape: Tensor) -> Tensor:
+    def tone(self, shape: Tensor, noise: Tensor) -> Tensor:
         """The local brightness to paint: it sets the letters apart from what flares out of them."""
         look = self.look
-        return look.tip + (look.core - look.tip) * torch.exp(shape.clamp(max=0) / look.falloff)
+        even = look.tip + (look.core - look.tip) * torch.exp(shape.clamp(max=0) / look.falloff)
+        return even * (1 + look.variety * torch.tanh(noise[:, -1:]))
 
     def gate(self, structure: Tensor, wild: Tensor | float = 1) -> Tensor:
         reach = self.look.wisps * wild
         return ((structure + 0.5 + reach) / (1 + 0.7 * reach)).clamp(0, 1)
 
-    def _straight(self, structure: Tensor, tone: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
+    def logits(self, structure: Tensor, tone: Tensor, noise: Tensor) -> Tensor:
+        """Of straight colour, and alpha."""
         planes = self.body(torch.cat([encode(structure), 6 * tone - 2.5, noise], 1))
-        return torch.sigmoid(planes[:, :3]), torch.sigmoid(planes[:, 3:] + 2 * torch.tanh(structure / 2.5))
+        return torch.cat([planes[:, :3], planes[:, 3:] + 2 * torch.tanh(structure / 2.5)], 1)
 
 
 class DetailNet(nn.Module):

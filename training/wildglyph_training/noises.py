@@ -9,7 +9,7 @@ from wildglyph.engine.noise import CELLS, Flow, noise
 
 from .planes import blur, signs, windows
 
-_TELLS = (0.4, 0.7, 0.8, 0.8)  # How closely each channel of a described noise follows its target.
+_TELLS = (0.6, 0.8, 0.8, 0.8)  # How closely each channel of a described noise follows its target.
 _SIDE = 336
 
 
@@ -18,7 +18,7 @@ class NoiseBank:
 
     def __init__(self, flow: Flow, step: int, frames: int, rate: float | None, device: torch.device) -> None:
         """With a `rate`, frames are consecutive steps of a motion; without one they are unrelated."""
-        self.frames, self._flow, self._step = frames, flow, step
+        self.frames, self.flow, self._step = frames, flow, step
         moments = [(0, index / rate) if rate else (index, 0.0) for index in range(frames)]
         planes = np.stack([noise(*moment, (_SIDE, _SIDE), flow, step) for moment in moments])
         self._bank = torch.from_numpy(planes).flatten(0, 1)[:, None].to(device)
@@ -44,14 +44,34 @@ class NoiseBank:
         A reconstruction loss under unrelated noise averages detail away. Under this noise it teaches what a blob of
         noise should become, so features later travel with the noise.
         """
-        count, _, side, _ = signal.shape
-        channels = []
-        for cell, tells, spare in zip(CELLS, _TELLS, self.fresh(count, side).split(1, 1), strict=True):
-            lattice = (max(2, round(side * self._step / (cell * self._flow.stretch))), side * self._step // cell)
+        spares = self.fresh(len(signal), signal.shape[2]).split(1, 1)
+        return torch.cat(
+            [
+                tells * mask * band.clamp(-3, 3) + (1 - (tells * mask).square()).sqrt() * spare
+                for tells, band, spare in zip(_TELLS, self._bands(signal, mask), spares, strict=True)
+            ],
+            1,
+        )
+
+    def heeding(self, signal: Tensor, mask: Tensor, given: Tensor, least: tuple[float, ...]) -> Tensor:
+        """How far the signal's bands fall short of the `least` correlation with the noise that it was made from.
+
+        A network that ignores its noise can satisfy a critic, and then stands still or repeats itself.
+        """
+        bands = zip(self._bands(signal, mask), given.split(1, 1), least, strict=True)
+        return torch.stack([(goal - _mean(band * channel, mask)).relu() for band, channel, goal in bands if goal]).sum()
+
+    def _bands(self, signal: Tensor, mask: Tensor) -> list[Tensor]:
+        """The signal at each channel's scale, with unit variance within the mask."""
+        side, bands = signal.shape[2], []
+        for cell in CELLS:
+            lattice = (max(2, round(side * self._step / (cell * self.flow.stretch))), side * self._step // cell)
             knots = F.interpolate(signal * mask, lattice, mode="area")
             band = F.interpolate(knots - blur(knots, 1.2), (side, side), mode="bilinear")
-            band = blur(band, 0.4 * cell / self._step)
-            band = band / ((band.square() * mask).sum() / (mask.sum() + 1) + 1e-8).sqrt()
-            share = tells * mask
-            channels.append(share * band.clamp(-3, 3) + (1 - share.square()).sqrt() * spare)
-        return torch.cat(channels, 1)
+            band = blur(band, 0.4 * cell / self._step).float()
+            bands.append(band / (_mean(band.square(), mask) + 1e-8).sqrt())
+        return bands
+
+
+def _mean(planes: Tensor, mask: Tensor) -> Tensor:
+    return (planes * mask).sum() / (mask.sum() + 1)

@@ -48,6 +48,17 @@ def encode(structure: Tensor) -> Tensor:
     return torch.cat([torch.tanh(structure / 2.5), torch.tanh(structure / 10)], 1)
 
 
+def gaps(shape: Tensor) -> Tensor:
+    """Near 1 along the middle of the space between two strokes, for a shape on the coarse grid. Letters stay
+    readable while those lines stay clear."""
+    step = 7
+    around = F.pad(shape, (step,) * 4, "replicate")
+    above, below = around[..., : -2 * step, step:-step], around[..., 2 * step :, step:-step]
+    left, right = around[..., step:-step, : -2 * step], around[..., step:-step, 2 * step :]
+    hollow = torch.maximum(torch.minimum(above, below), torch.minimum(left, right)) - shape
+    return (hollow / (COARSE * step)).clamp(0, 1) * (-shape / 4).clamp(0, 1)
+
+
 def uniform(count: int, low: float, high: float, like: Tensor) -> Tensor:
     return torch.rand(count, device=like.device) * (high - low) + low
 

@@ -7,7 +7,7 @@ from wildglyph.engine.fields import HISTORY
 from wildglyph.engine.structure import displace
 
 from .features import Features
-from .glyph import GlyphLesson, Material, area_loss, legibility_loss, rebuild_loss
+from .glyph import GlyphLesson, Material, area_loss, flare, legibility_loss, rebuild_loss
 from .loop import Losses
 from .networks import PredictNet
 from .pairs import CROP
@@ -15,6 +15,7 @@ from .planes import choose
 
 _ROLL = 3  # Steps that gradients run through.
 _POOL = 8  # Running rollouts for each one in a batch.
+_HEED = (0, 0.3, 0.3, 0.2)
 _LIFE = 96  # Steps before a rollout starts afresh.
 NOISE_FRAMES = _LIFE + 40
 
@@ -58,6 +59,7 @@ class PredictLesson(GlyphLesson):
             {
                 "rebuild": rebuild_loss(rebuilt, known.frames[:, -1:]),
                 "fool": fooling,
+                "heed": self.material.noise.heeding(*flare(frames[:, -1:], batch.shape), noise, _HEED),
                 "area": area_loss(frames[:, -1:], batch.frames[:, -1:]),
                 "legible": legibility_loss(frames[:, -1:], batch, self.material.reach),
             },

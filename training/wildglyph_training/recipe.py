@@ -38,6 +38,7 @@ class Look:
     core: float
     tip: float
     falloff: float = 30.0
+    variety: float = 0.1  # The share by which brightness wanders with the coarsest noise.
     wisps: float = 4.0
 
 

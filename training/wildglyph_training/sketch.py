@@ -4,12 +4,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from wildglyph.engine.fields import LEAST
+
 from .critics import Critic, contest
 from .loop import Lesson, Losses
 from .networks import SketchNet
 from .planes import blur, choose, coarsen, windows
 
-LEVELS = tuple((index + 1) / 8 for index in range(8))  # The deformations trained on. At 0 nothing is left to learn.
+LEVELS = tuple(torch.linspace(LEAST, 1, 8).tolist())  # The deformations trained on.
 FUSED_FRAMES = 16  # The paper's m.
 _CROP, _BATCH = 64, 16
 

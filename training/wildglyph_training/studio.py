@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from wildglyph.engine import WildglyphError
-from wildglyph.engine.fields import COARSE, DEPTH, HISTORY
+from wildglyph.engine.fields import COARSE, DEPTH, HISTORY, REACH
 
 from .footage import read_footage
 from .glyph import Material, style_words
@@ -24,7 +24,7 @@ from .predict import NOISE_FRAMES
 from .recipe import Recipe, Source
 from .sketch import LEVELS
 
-_ZOOMS = (0.8, 0.9, 1.0, 1.12, 1.25)  # A photo is shown at these sizes, and mirrored.
+_ZOOMS = tuple(product((0.7, 0.8, 0.92, 1.05, 1.2), (0.85, 1.0, 1.2)))  # Across and down: one photo must go far.
 
 
 class Studio:
@@ -50,7 +50,7 @@ class Studio:
         sketched = examples = sketched_pairs(self._sketch, structure)
         if recipe.laying:
             examples = laid_pairs(self._sprigs or Plumes.cut(structure, recipe.laying), self._words)
-        reach = 1.25 * recipe.laying.reach if recipe.laying else DEPTH
+        reach = min(1.2 * recipe.laying.reach, 0.7 * REACH) if recipe.laying else DEPTH
         return Material(sketched, examples, plain_pairs(self._words), self._coarse_noise, reach)
 
     def reference(self) -> Tensor:
@@ -107,9 +107,9 @@ class Studio:
             return Sprigs(self._structure_frames, self._recipe.structure, laying)
 
 
-def _outlined(frames: Tensor, source: Source, zoom: float = 1) -> Tensor:
+def _outlined(frames: Tensor, source: Source, zoom: tuple[float, float] = (1, 1)) -> Tensor:
     """RGBA in style pixels, with its structure as a fifth channel."""
-    picture = resize(frames, source.scale[0] * zoom, source.scale[1] * zoom).clamp(0, 1)
+    picture = resize(frames, source.scale[0] * zoom[0], source.scale[1] * zoom[1]).clamp(0, 1)
     return torch.cat([picture, outline(picture[:, 3:], source.threshold, source.smoothing)], 1)
 
 

@@ -17,8 +17,10 @@ CAP = 192
 ROOM = (60, 96)  # How far a style may reach past the ink: sideways, and up or down.
 REACH = max(ROOM)  # Distances outside a shape are known this far,
 DEPTH = 20  # and inside it this far. A structure field is meaningful within +-DEPTH.
+CREASE = 1.5  # A structure dips to this depth where one leaf lies on another.
 COARSE = 2  # The glyph networks see one pixel for every COARSE style pixels.
 ALIGN = 16  # The networks' coarsest cell: their canvases are multiples of it.
+LEAST = 0.125  # The least deformation that networks are trained on. Below it, their offset is only scaled down.
 HISTORY = 5  # Frames that the predictor looks back on, the paper's N.
 
 

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+import numpy as np
+
 from .enlarge import Pixels, enlarge
-from .fields import CAP, REACH, Field, resample, strength
+from .fields import CAP, CREASE, LEAST, REACH, Field, resample, strength
 from .noise import noise
 from .runtime import Runtime
 from .shot import Shot
@@ -52,11 +54,14 @@ class Renderer:
         """Premultiplied RGBA planes on the stage."""
         stage = self._stage
         offset = resample(self._structure.offset(seconds), stage.size) * self._taper
+        structure = displace(stage.distance, offset, deformation)
+        if deformation < LEAST:  # The outline turns clean, but the pattern within it stays.
+            structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), CREASE))
         return run_tiled(
             partial(self._runtime.run, "texture", deformation=deformation),
             self._tiles,
             4,
-            structure=displace(stage.distance, offset, deformation),
+            structure=structure,
             shape=stage.distance,
             noise=noise(self.shot.seed, seconds, stage.size, self._card.flow),
         )

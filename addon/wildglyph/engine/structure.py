@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .fields import COARSE, DEPTH, HISTORY, REACH, Field, strength
+from .fields import COARSE, DEPTH, HISTORY, LEAST, REACH, Field, strength
 from .noise import noise
 from .runtime import Runtime
 from .shot import Shot
@@ -33,7 +33,7 @@ class Structure:
         position = min(max(seconds * self._shot.fps, 0), len(values) - 1)
         before, after = values[math.floor(position)], values[math.ceil(position)]
         # The rollout is chaotic: rounding keeps two frame rates from parting over a last digit.
-        return round(before + (after - before) * (position % 1), 6)
+        return max(round(before + (after - before) * (position % 1), 6), LEAST)
 
     def _noise(self, seconds: float) -> Field:
         _, height, width = self._shape.shape
