@@ -86,7 +86,6 @@ def test_files_hold_the_frames_and_nothing_else_is_touched(tmp_path):
     paths = list(write_frames(source, tmp_path))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["1001.png", "1002.png", "notes.txt"]
     np.testing.assert_array_equal(Image.open(paths[1]), source.frame(1002))
-    assert [path.name for path in write_frames(source, tmp_path, number_from=1)] == ["0001.png", "0002.png"]
 
 
 @pytest.mark.parametrize(

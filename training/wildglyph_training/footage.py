@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 from torch import Tensor
 
@@ -30,7 +31,7 @@ def read_footage(source: Source, folder: Path) -> Tensor:
     return cut.contiguous()
 
 
-def _read(file: Path, source: Source) -> np.ndarray:
+def _read(file: Path, source: Source) -> NDArray[np.uint8]:
     with Image.open(file) as image:
         upright = ImageOps.exif_transpose(image).convert("RGBA").crop(source.crop)
     return np.array(Image.alpha_composite(Image.new("RGBA", upright.size, (*source.ground, 255)), upright))[..., :3]

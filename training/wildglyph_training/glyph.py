@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from wildglyph.engine.fields import DEPTH, HISTORY
-from wildglyph.engine.structure import PRE_ROLL, displace
+from wildglyph.engine.fields import DEPTH, HISTORY, displace
+from wildglyph.engine.structure import PRE_ROLL
 
 from .critics import Jury, contest
 from .features import Features, style_loss
@@ -57,7 +57,7 @@ class GlyphLesson(Lesson):
         deformation = torch.cat([known.deformation, free.deformation, text.deformation])
         noise = torch.cat([noise, material.noise.fresh(6 * eighth, CROP)])
         structure = displace(shape, self.generator(shape, noise, deformation), deformation)
-        rebuilt, made, lettered = structure.split([len(known.shape), len(free.shape), eighth])
+        rebuilt, made, lettered = structure.split_with_sizes([len(known.shape), len(free.shape), eighth])
         judged = known + free
         fooling, judging = self.judge(judged, structure[:-eighth])
         return Losses(
@@ -136,6 +136,5 @@ def rebuild_loss(made: Tensor, real: Tensor) -> Tensor:
 
 def area_loss(made: Tensor, real: Tensor) -> Tensor:
     """Keeps coverage near the examples', which a critic of small patches lets drift, and distances within range."""
-    return 2 * F.mse_loss(*(F.avg_pool2d(torch.tanh(structure / 2.5), CROP // 3) for structure in (made, real))) + (
-        (made.abs() / DEPTH - 1.1).relu().square().mean()
-    )
+    ours, theirs = (F.avg_pool2d(torch.tanh(structure / 2.5), CROP // 3) for structure in (made, real))
+    return 2 * F.mse_loss(ours, theirs) + (made.abs() / DEPTH - 1.1).relu().square().mean()

@@ -119,10 +119,12 @@ class _Trainer:
                 getattr(layer, "weight", None)
             with torch.autocast(self._device.type, torch.bfloat16, self._bf16, cache_enabled=False):
                 losses = self._lesson.losses()
-        totals = (sum(losses.generator.values()), losses.critic)
-        for optimiser, total in zip(self._optimisers, totals, strict=False):
+        totals = [
+            each for each in (torch.stack(list(losses.generator.values())).sum(), losses.critic) if each is not None
+        ]
+        for optimiser, total in zip(self._optimisers, totals, strict=True):
             optimiser.zero_grad()
-            total.backward(inputs=optimiser.param_groups[0]["params"], retain_graph=True)
+            torch.autograd.backward(total, inputs=optimiser.param_groups[0]["params"], retain_graph=True)
         for optimiser, usual in zip(self._optimisers, self._lesson.usual_gradient, strict=False):
             # One freak batch is enough to wreck a network that has no normalisation.
             gradients = [each.grad for each in optimiser.param_groups[0]["params"]]

@@ -128,8 +128,12 @@ class TextureNet(nn.Module):
         self.body = UNet(3 + len(CELLS), 4, (32, 64, 96, 128))
 
     def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
-        colour, alpha = self.logits(structure, self.tone(shape, noise), noise).sigmoid().split([3, 1], 1)
-        alpha = (1.06 * alpha - 0.04).clamp(0, 1)  # A sigmoid never quite reaches 0 or 1, and haze would show.
+        colour, alpha = self.logits(structure, self.tone(shape, noise), noise).sigmoid().split_with_sizes([3, 1], 1)
+        if self.look.warm:  # Where there is next to no light, nothing in training holds the hue.
+            red = colour[:, :1].clamp_min(1e-3)
+            green = torch.minimum(colour[:, 1:2], red)
+            colour, alpha = torch.cat([red, green, torch.minimum(colour[:, 2:], green.square())], 1) / red, alpha * red
+        alpha = ((alpha - self.look.haze) / (0.98 - self.look.haze)).clamp(0, 1)  # A sigmoid never reaches 0 or 1.
         wild = strength(deformation)
         # Toward no deformation, the wisps draw in and the letter turns solid.
         alpha = torch.maximum(alpha * self.gate(structure, wild), (1 - wild) * (structure + 0.5).clamp(0, 1))
@@ -137,7 +141,7 @@ class TextureNet(nn.Module):
 
     def paint(self, structure: Tensor, logits: Tensor) -> Tensor:
         """The picture that training judges."""
-        colour, alpha = logits.sigmoid().split([3, 1], 1)
+        colour, alpha = logits.sigmoid().split_with_sizes([3, 1], 1)
         alpha = alpha * self.gate(structure)
         return torch.cat([colour * alpha, alpha], 1)
 

@@ -44,7 +44,7 @@ class NoiseBank:
         A reconstruction loss under unrelated noise averages detail away. Under this noise it teaches what a blob of
         noise should become, so features later travel with the noise.
         """
-        spares = self.fresh(len(signal), signal.shape[2]).split(1, 1)
+        spares = self.fresh(len(signal), signal.shape[2]).chunk(len(CELLS), 1)
         return torch.cat(
             [
                 tells * mask * band.clamp(-3, 3) + (1 - (tells * mask).square()).sqrt() * spare
@@ -58,7 +58,7 @@ class NoiseBank:
 
         A network that ignores its noise can satisfy a critic, and then stands still or repeats itself.
         """
-        bands = zip(self._bands(signal, mask), given.split(1, 1), least, strict=True)
+        bands = zip(self._bands(signal, mask), given.chunk(len(CELLS), 1), least, strict=True)
         return torch.stack([(goal - _mean(band * channel, mask)).relu() for band, channel, goal in bands if goal]).sum()
 
     def _bands(self, signal: Tensor, mask: Tensor) -> list[Tensor]:

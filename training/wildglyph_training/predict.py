@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor
 
-from wildglyph.engine.fields import HISTORY
-from wildglyph.engine.structure import displace
+from wildglyph.engine.fields import HISTORY, displace
 
 from .features import Features
 from .glyph import GlyphLesson, Material, area_loss, flare, legibility_loss, rebuild_loss

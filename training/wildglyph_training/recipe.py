@@ -40,6 +40,8 @@ class Look:
     falloff: float = 30.0
     variety: float = 0.1  # The share by which brightness wanders with the coarsest noise.
     wisps: float = 4.0
+    haze: float = 0.04  # Opacity below this is dropped.
+    warm: bool = False  # For flame: hues stay between red, yellow and white.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,14 +4,14 @@ Lengths are in style pixels: a capital is CAP of them high whatever the size of 
 frame show the same design. Distances are signed, positive inside the shape.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 Field = NDArray[np.float32]
-Number = TypeVar("Number")
+Values = TypeVar("Values", bound=Any)  # Numbers and arrays here, tensors in the trainer.
 
 CAP = 192
 ROOM = (60, 96)  # How far a style may reach past the ink: sideways, and up or down.
@@ -24,9 +24,16 @@ LEAST = 0.125  # The least deformation that networks are trained on. Below it, t
 HISTORY = 5  # Frames that the predictor looks back on, the paper's N.
 
 
-def strength(deformation: Number) -> Number:
+def strength(deformation: Values) -> Values:
     """How much of a glyph network's offset shows: none at 0, so that letters are exactly clean, and soon nearly all."""
-    return 1.2 * deformation / (deformation + 0.2)  # type: ignore[operator,return-value]  # A float or a tensor.
+    share: Values = 1.2 * deformation / (deformation + 0.2)
+    return share
+
+
+def displace(shape: Values, offset: Values, deformation: Values | float) -> Values:
+    """The structure: the distance field of the styled outline."""
+    structure: Values = shape.clip(-DEPTH, DEPTH) + strength(deformation) * offset
+    return structure
 
 
 def signed_distance(coverage: Field, reach: int = REACH) -> Field:
@@ -62,4 +69,5 @@ def resample(planes: Field, size: tuple[int, int], box: tuple[float, float, floa
 
 def smoothstep(ramp: Field) -> Field:
     ramp = np.clip(ramp, 0, 1)
-    return ramp * ramp * (3 - 2 * ramp)
+    eased: Field = ramp * ramp * (3 - 2 * ramp)
+    return eased

@@ -22,7 +22,7 @@ class Flow:
 
 def noise(seed: int, seconds: float, size: tuple[int, int], flow: Flow, step: int = 1) -> Field:
     """(len(CELLS), height, width) samples, `step` style pixels apart, for `size` = (width, height)."""
-    x, y = ((np.arange(count) + 0.5) * step for count in size)
+    x, y = ((np.arange(count, dtype=np.float64) + 0.5) * step for count in size)
     y = (y + flow.rise * seconds) / flow.stretch
     return np.stack(
         [
@@ -64,4 +64,5 @@ def _random(key: int, *knots: NDArray[np.int64]) -> Field:
         bits = (bits ^ (bits >> np.uint64(31))) * odd
     # The sum of two uniform numbers is near enough to normal once interpolated.
     halves = bits.view(np.int32).astype(np.float32)
-    return (halves[..., 0::2] + halves[..., 1::2]) * np.float32(1.5**0.5 / 2**31)
+    values: Field = (halves[..., 0::2] + halves[..., 1::2]) * np.float32(1.5**0.5 / 2**31)
+    return values

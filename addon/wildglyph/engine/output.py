@@ -12,23 +12,17 @@ from .errors import WildglyphError
 from .renderer import Renderer
 
 
-def write_frames(
-    renderer: Renderer, folder: Path | str, frames: Iterable[int] | None = None, number_from: int | None = None
-) -> Iterator[Path]:
-    """Write `frames` (default: all) as folder/0001.png and so on, yielding each path once its file is whole.
-
-    Files are numbered by frame, or consecutively from `number_from`.
-    """
+def write_frames(renderer: Renderer, folder: Path | str, frames: Iterable[int] | None = None) -> Iterator[Path]:
+    """Write `frames` (default: all) as folder/0001.png and so on, yielding each path once its file is whole."""
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as encoder:  # One frame is encoded while the next is computed.
             pending: Future[Path] | None = None
-            for index, frame in enumerate(renderer.shot.frames if frames is None else frames):
+            for frame in renderer.shot.frames if frames is None else frames:
                 pixels = renderer.frame(frame)
                 if pending:
                     yield pending.result()
-                number = frame if number_from is None else number_from + index
-                pending = encoder.submit(_write_png, pixels, Path(folder, f"{number:04}.png"))
+                pending = encoder.submit(_write_png, pixels, Path(folder, f"{frame:04}.png"))
             if pending:
                 yield pending.result()
     except OSError as error:

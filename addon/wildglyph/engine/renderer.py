@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 
 from .enlarge import Pixels, enlarge
-from .fields import CAP, CREASE, LEAST, REACH, Field, resample, strength
+from .fields import CAP, CREASE, LEAST, REACH, Field, displace, resample, strength
 from .noise import noise
 from .runtime import Runtime
 from .shot import Shot
 from .stage import Stage
 from .stir import stir
-from .structure import Rollout, Structure, displace
+from .structure import Rollout, Structure
 from .style import Style
 from .tiles import HALO, SIDE, run_tiled, tiles
 

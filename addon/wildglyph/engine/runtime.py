@@ -80,7 +80,7 @@ def import_onnxruntime() -> Any:
     """onnxruntime, with its telemetry and its logging off."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, at import.
     try:
-        import onnxruntime  # noqa: PLC0415
+        import onnxruntime
     except ImportError as error:
         raise WildglyphError(f"onnxruntime cannot be loaded ({error}). Install Wildglyph again.") from error
     onnxruntime.disable_telemetry_events()

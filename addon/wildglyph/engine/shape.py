@@ -106,11 +106,14 @@ def _check_area(width: int, height: int) -> None:
 def _open_font(font: Path | str | None, cap_pixels: int) -> ImageFont.FreeTypeFont:
     try:
         # The basic layout is the same on every machine; raqm is used only where the system has fribidi.
-        face = ImageFont.FreeTypeFont(font, 1000, layout_engine=ImageFont.Layout.BASIC) if font else None
+        face = (
+            ImageFont.FreeTypeFont(font, 1000, layout_engine=ImageFont.Layout.BASIC)
+            if font
+            else ImageFont.load_default(1000)
+        )
     except OSError as error:
         cause = "is not a font that can be read" if Path(font or "").is_file() else "was not found"
         raise WildglyphError(f"The font file {font} {cause}.") from error
-    face = face or ImageFont.load_default(1000)
     assert isinstance(face, ImageFont.FreeTypeFont)
     capital = -face.getbbox("H", anchor="ls")[1]
     return face.font_variant(size=1000 * cap_pixels / (capital if capital > 100 else 700))

@@ -5,7 +5,7 @@ import numpy as np
 from .fields import ALIGN, REACH, ROOM, Field, coarsen, signed_distance, smoothstep
 from .shape import Shape
 
-_TAPER = 36  # Style pixels over which a style dies down before it runs out of room,
+_TAPER = 30  # Style pixels over which a style dies down before it runs out of room,
 _FADE = 20  # and over which whatever is left turns transparent.
 
 

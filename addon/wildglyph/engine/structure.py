@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .fields import COARSE, DEPTH, HISTORY, LEAST, REACH, Field, strength
+from .fields import COARSE, HISTORY, LEAST, REACH, Field, displace
 from .noise import noise
 from .runtime import Runtime
 from .shot import Shot
@@ -78,8 +78,3 @@ class Rollout(Structure):
         structure = displace(self._shape, offset, self._deformation(self._step / self._card.rate))
         self._offsets = [*self._offsets[1 - HISTORY :], offset]
         self._history = [*self._history[1 - HISTORY :], structure]
-
-
-def displace(shape: Field, offset: Field, deformation: float) -> Field:
-    """The styled outline's distance field. The trainer calls this on tensors."""
-    return shape.clip(-DEPTH, DEPTH) + strength(deformation) * offset

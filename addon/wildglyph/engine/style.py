@@ -64,7 +64,7 @@ class Style:
                 values = dict(json.loads(archive.read("card.json")))
                 if values.pop("format") > FORMAT:
                     raise WildglyphError(f"The style {path} needs a newer Wildglyph.")
-                card = Card(**values | {"flow": Flow(**values["flow"])})
+                card = Card(flow=Flow(**values.pop("flow")), **values)
                 networks = {name: archive.read(f"{name}.onnx") for name in NETWORKS[card.source]}
                 return cls(path, card, archive.read("thumbnail.png"), networks)
         except (
