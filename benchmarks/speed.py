@@ -56,7 +56,7 @@ def paper_network(branches: int) -> nn.Sequential:
 
 
 def baseline(size: tuple[int, int], provider: str) -> float:
-    """Seconds for the paper's two networks alone: the best of two runs, after one to warm up."""
+    """Seconds for the paper's two networks alone: the better of two runs."""
     file = io.BytesIO()
     planes = torch.rand(1, 3, 32, 32)
     pair = nn.Sequential(paper_network(2), paper_network(1)).eval()
@@ -64,7 +64,7 @@ def baseline(size: tuple[int, int], provider: str) -> float:
         torch.onnx.export(pair, (planes,), file, input_names=["x"], dynamic_axes={"x": [2, 3]}, dynamo=False)  # type: ignore[arg-type]
     session = import_onnxruntime().InferenceSession(file.getvalue(), providers=[provider])
     feed = {"x": np.random.default_rng(0).random((1, 3, size[1], size[0]), np.float32)}
-    return min([_seconds(partial(session.run, None, feed)) for _ in range(3)][1:])
+    return min(_seconds(partial(session.run, None, feed)) for _ in range(2))
 
 
 def through_python(text: str, style: str, size: tuple[int, int], device: str, folder: str) -> None:

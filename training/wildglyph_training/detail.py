@@ -14,6 +14,7 @@ _CROP = 48
 
 
 class DetailLesson(Lesson):
+    generator: DetailNet
     learning_rate = 3e-3
     mixed_precision = False  # The corrections are smaller than 16 bits can hold.
 
@@ -30,7 +31,7 @@ class DetailLesson(Lesson):
 
     def losses(self) -> Losses:
         soft, softness, sharp = self._draw(self._batch)
-        error = (self.generator(soft, softness) - sharp)[..., 6:-6, 6:-6]
+        error = (F.pixel_shuffle(self.generator.quads(soft, softness), 2) - sharp)[..., 6:-6, 6:-6]
         edges = error.diff(dim=2).abs().mean() + error.diff(dim=3).abs().mean()
         return Losses({"rebuild": 10 * error.abs().mean(), "edges": 10 * edges})
 

@@ -128,7 +128,10 @@ class TextureNet(nn.Module):
         self.body = UNet(3 + len(CELLS), 4, (32, 64, 96, 128))
 
     def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
-        colour, alpha = self.logits(structure, self.tone(shape, noise), noise).sigmoid().split_with_sizes([3, 1], 1)
+        tone = self.tone(shape / (0.6 + deformation.square()), noise)  # Wilder letters stay bright further out.
+        colour, alpha = self.logits(structure, tone, noise).sigmoid().split_with_sizes([3, 1], 1)
+        low, high = (torch.tensor(bound).float().view(3, 1, 1) for bound in (self.look.darkest, self.look.lightest))
+        colour = torch.minimum(torch.maximum(colour, low), high)
         if self.look.warm:  # Where there is next to no light, nothing in training holds the hue.
             red = colour[:, :1].clamp_min(1e-3)
             green = torch.minimum(colour[:, 1:2], red)
@@ -162,10 +165,7 @@ class TextureNet(nn.Module):
 
 
 class DetailNet(nn.Module):
-    """Doubles a premultiplied picture, and restores the edges that `softness` times of enlargement lost.
-
-    It has no biases, so empty space stays exactly empty.
-    """
+    """Doubles a premultiplied picture, and restores the edges that `softness` times of enlargement lost."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -178,5 +178,18 @@ class DetailNet(nn.Module):
             self.last.weight.mul_(0.1)
 
     def forward(self, picture: Tensor, softness: Tensor) -> Tensor:
+        """Sharpening rings, so the result is held to where the picture has ink, and near its colour there."""
+        quads, ink = self.quads(picture, softness), picture[:, 3:]
+        alpha = quads[:, 12:].relu() * (25 * ink).clamp(0, 1)
+        hues = (picture[:, :3] / ink.clamp_min(1e-3)).clamp(0, 1)
+        colour = [
+            torch.minimum(torch.maximum(quads[:, 4 * index : 4 * index + 4], 0.88 * hue * alpha), (hue + 0.1) * alpha)
+            for index, hue in enumerate((hues[:, :1], hues[:, 1:2], hues[:, 2:]))
+        ]
+        return F.pixel_shuffle(torch.cat([*colour, alpha], 1), 2)
+
+    def quads(self, picture: Tensor, softness: Tensor) -> Tensor:
+        """The four new pixels of each old one, as channels."""
         planes = torch.cat([picture, picture[:, 3:] * (softness - 1.5)], 1)
-        return F.pixel_shuffle(self.plain(planes) + self.last(leaky(self.second(leaky(self.first(planes))))), 2)
+        quads: Tensor = self.plain(planes) + self.last(leaky(self.second(leaky(self.first(planes)))))
+        return quads

@@ -41,6 +41,8 @@ class Look:
     variety: float = 0.1  # The share by which brightness wanders with the coarsest noise.
     wisps: float = 4.0
     haze: float = 0.04  # Opacity below this is dropped.
+    darkest: tuple[float, float, float] = (0, 0, 0)  # Bounds on red, green and blue, against stray colours.
+    lightest: tuple[float, float, float] = (1, 1, 1)
     warm: bool = False  # For flame: hues stay between red, yellow and white.
 
 

@@ -14,6 +14,8 @@ from .style import Card
 from .tiles import HALO, SIDE, run_tiled, tiles
 
 PRE_ROLL = 20  # Steps before the first frame, so that the shot opens on a fire that is already burning.
+_MEMORY = 0.98  # Of each offset, as the predictor sees it. With all of it, plumes linger and the area wanders.
+_FLARE = 0.12  # How much the shown offset is exaggerated at full deformation, where the predictor holds back.
 
 
 class Structure:
@@ -65,7 +67,8 @@ class Rollout(Structure):
             now = (self._step + 1) / self._card.rate
             self._push(self._run("predict", now, history=np.concatenate(self._history), noise=self._noise(now)))
         before, after = self._offsets[step - self._step - 2], self._offsets[step - self._step - 1]
-        return after + (before - after) * np.float32(step - position)
+        flare = 1 + _FLARE * self._deformation(seconds) ** 4
+        return (after + (before - after) * np.float32(step - position)) * np.float32(flare)
 
     def _initialise(self) -> None:
         self._step = -PRE_ROLL - HISTORY
@@ -75,6 +78,6 @@ class Rollout(Structure):
 
     def _push(self, offset: Field) -> None:
         self._step += 1
-        structure = displace(self._shape, offset, self._deformation(self._step / self._card.rate))
+        structure = displace(self._shape, _MEMORY * offset, self._deformation(self._step / self._card.rate))
         self._offsets = [*self._offsets[1 - HISTORY :], offset]
         self._history = [*self._history[1 - HISTORY :], structure]
