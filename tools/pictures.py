@@ -24,7 +24,7 @@ def main() -> None:
     first.save(FOLDER / "title.webp", save_all=True, append_images=rest, duration=1000 // FPS, loop=0, quality=75)
     for style in bundled_styles():
         rows = [
-            np.hstack([frames("S8", style, (400, 340), [level], ground)[0] for level in (0, 1 / 3, 2 / 3, 1)])
+            np.hstack([np.array(frames("S8", style, (400, 340), [level], ground)[0]) for level in (0, 1 / 3, 2 / 3, 1)])
             for ground in ("black", "white")
         ]
         Image.fromarray(np.vstack(rows)).save(FOLDER / f"{style}.webp", quality=90)
