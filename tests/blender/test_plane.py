@@ -142,3 +142,16 @@ def test_baking_a_duplicate_leaves_the_original_alone(studio):
 
     assert studio.bake() != original
     assert studio.files() == original
+
+
+def test_titles_at_one_depth_do_not_cut_into_each_other(studio):
+    studio.bake(1, 1)
+    alone = studio.render(1)[..., 3] > 0.9
+    for height in (0.1, -0.1):
+        bpy.ops.object.text_add(location=(0, height, 0))
+        dots = bpy.context.object
+        dots.data.body, dots.data.align_x = ".      .", "CENTER"
+        bpy.ops.wildglyph.add()
+        bpy.ops.wildglyph.bake()
+    assert alone.any()
+    assert studio.render(1)[alone][:, 3].min() > 0.8

@@ -10,6 +10,7 @@ from . import storage
 from .material import frames_node, new_material
 from .properties import effect
 
+_LAYER = 0.001  # In the text's own units, where letters are about 1 high.
 _UVS = (0, 0, 1, 0, 1, 1, 0, 1)
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
@@ -29,6 +30,7 @@ def show_bake(text: Object, corners: list[Vector], frames: storage.Frames) -> No
     plane = find_plane(text) or _new_plane(name, text)
     material, old_mesh = plane.active_material, plane.data
     plane.data = mesh
+    _keep_apart(plane)
     _remove_if_unused(old_mesh)
     if not material or not frames_node(material):
         material = new_material(name)
@@ -70,6 +72,13 @@ def _new_plane(name: str, text: Object) -> Object:
     plane.lock_location = plane.lock_rotation = plane.lock_scale = (True, True, True)
     effect(plane).is_plane = True
     return plane
+
+
+def _keep_apart(plane: Object) -> None:
+    """Cycles sees only one of two planes at the same depth, so one title's clear margin would cut into the next."""
+    taken = {round(obj.delta_location.z / _LAYER) for obj in bpy.data.objects if obj != plane and effect(obj).is_plane}
+    if round(plane.delta_location.z / _LAYER) in taken:
+        plane.delta_location.z = (max(taken) + 1) * _LAYER
 
 
 def _play(node: ShaderNodeTexImage, name: str, frames: storage.Frames) -> None:
