@@ -34,7 +34,7 @@ def to_onnx(network: nn.Module) -> bytes:
     axes = {name: {2: "height", 3: "width"} for name in inputs if name in _CHANNELS}
     file = io.BytesIO()
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The tracing exporter is deprecated; its successor takes ten times as long.
+        warnings.simplefilter("ignore")  # The tracing exporter is deprecated; its successor needs onnxscript.
         torch.onnx.export(
             network.cpu().eval(),
             tuple(inputs.values()),

@@ -4,7 +4,6 @@ import copy
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -14,6 +13,7 @@ from torch.nn.utils import parametrize
 from tqdm import tqdm
 
 from wildglyph.engine import WildglyphError
+from wildglyph.engine.files import replacing
 
 from .sheets import save_sheet
 
@@ -48,7 +48,7 @@ class Lesson(nn.Module):
 
     def losses(self) -> Losses:
         """Draw a batch and score it, with fixed shapes and without reading a tensor's value: on CUDA the whole step is
-        recorded once and replayed, since launching these small kernels takes far longer than running them."""
+        recorded once and replayed, which spares launching its many small kernels one by one."""
         raise NotImplementedError
 
     def preview(self, generator: nn.Module) -> list[Tensor]:
@@ -86,7 +86,8 @@ def fit(lesson: Lesson, steps: int, seed: int, device: torch.device, result: Pat
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
     weights = {key: value.contiguous() for key, value in trainer.average.state_dict().items()}
     notes = {"steps": str(steps), "seconds": f"{seconds + saved - began:.0f}", "hardware": hardware}
-    _write(result, partial(save_file, weights, metadata=notes))
+    with replacing(result) as partial:
+        save_file(weights, partial, notes)
     checkpoint.unlink()
 
 
@@ -142,7 +143,8 @@ class _Trainer:
 
     def store(self, path: Path, step: int, seconds: float) -> None:
         states = [part.state_dict() for part in (self._lesson, self.average, *self._optimisers)]
-        _write(path, partial(torch.save, (step, seconds, states)))
+        with replacing(path) as partial:
+            torch.save((step, seconds, states), partial)
 
     def restore(self, path: Path) -> tuple[int, float]:
         step, seconds, states = torch.load(path, self._device, weights_only=True)
@@ -163,9 +165,3 @@ def _recorded(advance: Callable[[], dict[str, Tensor]]) -> Callable[[], dict[str
         return losses
 
     return replay
-
-
-def _write(path: Path, writer: Callable[[Path], None]) -> None:
-    partial_path = path.with_name(path.name + ".part")
-    writer(partial_path)
-    partial_path.replace(path)

@@ -10,12 +10,11 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
 from ..engine import Shot
-from ..engine.shot import MAX_SIDE, check_length
+from ..engine.shot import MAX_SIDE, MIN_SIDE, check_length
 from . import styles
 from .geometry import Letters, read_letters
 from .properties import effect
 
-_MIN_SIDE = 16
 _MIN_AUTOMATIC = 64  # Pixels, for text that is far away.
 _MAX_AUTOMATIC = 1.5  # Times the render's longer side, for text that flies through the camera.
 
@@ -41,7 +40,7 @@ def sample_shot(context: Context, text: Object) -> tuple[Shot, list[Vector]]:
 
     longer_side = settings.resolution or _automatic_resolution(scene, max(on_screen, default=0))
     extent = letters.shape.padded_extent
-    width, height = (max(_MIN_SIDE, round(side / max(extent) * longer_side)) for side in extent)
+    width, height = (max(MIN_SIDE, round(side / max(extent) * longer_side)) for side in extent)
     shot = Shot(
         shape=letters.shape,
         style=styles.locate(settings.style),

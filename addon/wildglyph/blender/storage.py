@@ -15,6 +15,8 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..engine import WildglyphError
+from ..engine.files import unfinished
+from ..engine.output import frame_file
 
 _BAKES = "wildglyph_bakes"
 
@@ -27,7 +29,7 @@ class Frames:
     numbers: range
 
     def file(self, number: int) -> Path:
-        return self.folder / f"{number:04}.png"
+        return frame_file(self.folder, number)
 
 
 _never_saved: set[Frames] = set()
@@ -50,7 +52,7 @@ def delete(frames: Frames) -> None:
     with contextlib.suppress(OSError):
         for file in map(frames.file, frames.numbers):
             file.unlink(missing_ok=True)
-            file.with_suffix(".png.part").unlink(missing_ok=True)  # What a cancelled worker was writing.
+            unfinished(file).unlink(missing_ok=True)  # What a cancelled worker was writing.
         frames.folder.rmdir()
 
 

@@ -9,7 +9,12 @@ from PIL import Image
 
 from .enlarge import Pixels
 from .errors import WildglyphError
+from .files import replacing
 from .renderer import Renderer
+
+
+def frame_file(folder: Path | str, frame: int) -> Path:
+    return Path(folder, f"{frame:04}.png")
 
 
 def write_frames(renderer: Renderer, folder: Path | str, frames: Iterable[int] | None = None) -> Iterator[Path]:
@@ -22,7 +27,7 @@ def write_frames(renderer: Renderer, folder: Path | str, frames: Iterable[int] |
                 pixels = renderer.frame(frame)
                 if pending:
                     yield pending.result()
-                pending = encoder.submit(_write_png, pixels, Path(folder, f"{frame:04}.png"))
+                pending = encoder.submit(_write_png, pixels, frame_file(folder, frame))
             if pending:
                 yield pending.result()
     except OSError as error:
@@ -30,9 +35,6 @@ def write_frames(renderer: Renderer, folder: Path | str, frames: Iterable[int] |
 
 
 def _write_png(pixels: Pixels, path: Path) -> Path:
-    partial = path.with_name(path.name + ".part")
-    try:
+    with replacing(path) as partial:
         Image.fromarray(pixels).save(partial, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
-        return partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    return path

@@ -17,7 +17,7 @@ _CPU = "CPUExecutionProvider"
 
 
 class Runtime:
-    """One session for each of a style's networks. `device` is "cuda" or "cpu"; `note` says which, and why."""
+    """One session for each of a style's networks. `note` says which device runs them, and why."""
 
     def __init__(self, style: Style, device: str = "auto") -> None:
         if device not in DEVICES:
@@ -25,11 +25,11 @@ class Runtime:
         self._ort = import_onnxruntime()
         self._style = style
         self._sessions: dict[str, Any] = {}
-        self.device, self.note = "cpu", "Running on the CPU."
+        self.note = "Running on the CPU."
         if device != "cpu":
             obstacle = self._open_on_cuda()
             if not obstacle:
-                self.device, self.note = "cuda", "Running on CUDA."
+                self.note = "Running on CUDA."
                 return
             if device == "cuda":
                 raise WildglyphError(f"CUDA is not available: {obstacle}.")

@@ -9,7 +9,7 @@ import numpy as np
 from .errors import WildglyphError
 from .shape import Shape
 
-MAX_SIDE = 8192
+MIN_SIDE, MAX_SIDE = 16, 8192
 MAX_FRAMES = 100_000
 
 
@@ -28,8 +28,8 @@ class Shot:
 
     def __post_init__(self) -> None:
         width, height = self.size
-        if not all(16 <= side <= MAX_SIDE for side in self.size):
-            raise WildglyphError(f"The canvas is {width}x{height}; each side must be 16 to {MAX_SIDE} pixels.")
+        if not all(MIN_SIDE <= side <= MAX_SIDE for side in self.size):
+            raise WildglyphError(f"The canvas is {width}x{height}; each side must be {MIN_SIDE} to {MAX_SIDE} pixels.")
         check_length(len(self.deformation))
         if not all(0 <= value <= 1 for value in self.deformation):
             raise WildglyphError("Deformation must be between 0 and 1.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import WildglyphError
+from .files import replacing
 from .noise import Flow
 
 FORMAT = 1
@@ -81,13 +82,11 @@ class Style:
 
     def save(self) -> None:
         """Write the file; an older one at the same path stays whole until the new one is complete."""
-        partial = self.path.with_name(self.path.name + ".part")
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+        with replacing(self.path) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("card.json", json.dumps({"format": FORMAT, **asdict(self.card)}, indent=1))
             archive.writestr("thumbnail.png", self.thumbnail)
             for name, model in self.networks.items():
                 archive.writestr(f"{name}.onnx", model)
-        partial.replace(self.path)
 
 
 def bundled_styles() -> dict[str, Path]:
