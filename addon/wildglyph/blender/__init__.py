@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import bake, operators, panel, properties, storage, styles
+from . import bake, delivery, operators, panel, properties, storage, styles
 
-_CLASSES = (properties.WildglyphEffect, *operators.CLASSES, panel.WILDGLYPH_PT_effect)
+_CLASSES = (*properties.CLASSES, *operators.CLASSES, panel.WILDGLYPH_PT_effect)
 
 
 def register() -> None:
@@ -13,10 +13,12 @@ def register() -> None:
         bpy.utils.register_class(cls)
     bpy.types.Object.wildglyph = bpy.props.PointerProperty(type=properties.WildglyphEffect)  # type: ignore[attr-defined, func-returns-value]
     storage.register()
+    delivery.register()
 
 
 def unregister() -> None:
     bake.cancel_all()
+    delivery.unregister()
     storage.unregister()
     del bpy.types.Object.wildglyph  # type: ignore[attr-defined]
     for cls in reversed(_CLASSES):

@@ -4,10 +4,11 @@ import bpy
 from bpy.types import Context, Object
 
 from ..engine import WildglyphError
-from . import storage
-from .plane import show_bake
+from . import delivery, record, storage
+from .operator_base import being_baked
 from .process import Worker
 from .properties import effect
+from .record import current_bake as current_bake
 from .sampling import sample_shot
 
 # By the text's session_uid: Undo and renaming can happen mid-bake, and neither references nor names survive both.
@@ -28,6 +29,7 @@ class Bake:
             storage.delete(self._frames)
             raise WildglyphError(f"The bake could not start: {error}.") from error
         _running[self._text_uid] = self
+        being_baked.add(self._text_uid)
 
     @property
     def progress(self) -> float:
@@ -51,7 +53,8 @@ class Bake:
             raise WildglyphError("The text was deleted during the bake.")
         storage.keep(self._frames)
         self._shown = True
-        show_bake(text, self._corners, self._frames)
+        record.remember(text, (self._corners, self._frames), "", [])
+        delivery.show(text, self._corners, self._frames)
         effect(text).enabled = True
         effect(text).last_bake = self.summary
         return True
@@ -59,6 +62,7 @@ class Bake:
     def close(self) -> None:
         """Stop the worker. An unfinished bake leaves nothing behind."""
         _running.pop(self._text_uid, None)
+        being_baked.discard(self._text_uid)
         self._worker.close()
         if not self._shown:
             storage.delete(self._frames)

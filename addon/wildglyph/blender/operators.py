@@ -2,51 +2,21 @@
 
 import contextlib
 import time
-from typing import Literal
 
 import bpy
-from bpy.types import Context, Event, Object, Operator, Timer
+from bpy.types import Context, Event, Operator, Timer
 
 from ..engine import WildglyphError
-from .bake import Bake, running_bake
+from . import delivery, record
+from .bake import Bake
 from .material import view_settings
-from .plane import remove_bake
-from .properties import effect, text_of
-
-Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
+from .operator_base import EffectOperator, Result
+from .properties import effect
 
 _POLL_SECONDS = 0.05
 
 
-class _TextOperator(Operator):
-    """Acts on the active Text object, or on the text behind the active plane."""
-
-    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        text = text_of(context.object)
-        if text is None:
-            obstacle = "Select a Text object"
-        elif not text.is_editable:
-            obstacle = "This text is linked from another file"
-        elif text.mode != "OBJECT":
-            obstacle = "Leave Edit Mode first"
-        elif running_bake(text):
-            obstacle = "This text is being baked"
-        else:
-            return True
-        cls.poll_message_set(obstacle)
-        return False
-
-    @staticmethod
-    def text(context: Context) -> Object:
-        text = text_of(context.object)
-        assert text  # `poll` has passed.
-        return text
-
-
-class WILDGLYPH_OT_add(_TextOperator):
+class WILDGLYPH_OT_add(EffectOperator):
     """Give this text an animated style"""
 
     bl_idname = "wildglyph.add"
@@ -57,7 +27,7 @@ class WILDGLYPH_OT_add(_TextOperator):
         return {"FINISHED"}
 
 
-class WILDGLYPH_OT_remove(_TextOperator):
+class WILDGLYPH_OT_remove(EffectOperator):
     """Remove the effect and its plane, and show the plain text again"""
 
     bl_idname = "wildglyph.remove"
@@ -65,7 +35,8 @@ class WILDGLYPH_OT_remove(_TextOperator):
 
     def execute(self, context: Context) -> Result:
         text = self.text(context)
-        remove_bake(text)
+        delivery.remove(text)
+        record.forget(text)
         effect(text).enabled = False
         effect(text).last_bake = ""
         assert context.view_layer
@@ -73,7 +44,7 @@ class WILDGLYPH_OT_remove(_TextOperator):
         return {"FINISHED"}
 
 
-class WILDGLYPH_OT_bake(_TextOperator):
+class WILDGLYPH_OT_bake(EffectOperator):
     """Bake the scene's frame range and show it on a plane in place of the text. Esc cancels"""
 
     bl_idname = "wildglyph.bake"
@@ -89,7 +60,7 @@ class WILDGLYPH_OT_bake(_TextOperator):
                 while not bake.poll():
                     time.sleep(_POLL_SECONDS)
         except WildglyphError as error:
-            return self._fail(error)
+            return self.fail(error)
         self.report({"INFO"}, bake.summary)
         return {"FINISHED"}
 
@@ -97,7 +68,7 @@ class WILDGLYPH_OT_bake(_TextOperator):
         try:
             self._bake = Bake(context, self.text(context))
         except WildglyphError as error:
-            return self._fail(error)
+            return self.fail(error)
         assert context.window_manager
         self._timer = context.window_manager.event_timer_add(4 * _POLL_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -115,7 +86,7 @@ class WILDGLYPH_OT_bake(_TextOperator):
         try:
             ended = self._bake.poll()
         except WildglyphError as error:
-            return self._fail(error)
+            return self.fail(error)
         finally:
             if ended:
                 self.cancel(context)
@@ -131,10 +102,6 @@ class WILDGLYPH_OT_bake(_TextOperator):
         assert context.window_manager
         context.window_manager.event_timer_remove(self._timer)
         _show_status(context, None)
-
-    def _fail(self, error: WildglyphError) -> Result:
-        self.report({"ERROR"}, str(error))
-        return {"CANCELLED"}
 
 
 class WILDGLYPH_OT_use_standard(Operator):

@@ -5,8 +5,16 @@
 
 from typing import Any, cast
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Object, PropertyGroup
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Image, Object, PropertyGroup
 
 from ..engine.shot import MAX_SIDE
 from . import styles
@@ -14,6 +22,19 @@ from . import styles
 
 def _pick_style(settings: Any, number: int) -> None:
     settings.style = styles.names(settings.style)[number]
+
+
+class WildglyphBake(PropertyGroup):
+    # The folder is held through an image of the first frame, because Save As remaps no path of an add-on's own.
+    image: PointerProperty(type=Image)
+    corners: FloatVectorProperty(size=12, options=set())
+    first: IntProperty(options=set())
+    last: IntProperty(options=set())
+    format: StringProperty()
+    matte: BoolProperty(options=set())
+    loop: BoolProperty(options=set())
+    signature: StringProperty(description="Of the scene as it was baked")
+    fingerprints: StringProperty(description="The engine's, one for each frame")
 
 
 class WildglyphEffect(PropertyGroup):
@@ -45,6 +66,10 @@ class WildglyphEffect(PropertyGroup):
         options=set(),
     )
     last_bake: StringProperty(name="Last Bake", description="What was baked last, and on which device")
+    baked: PointerProperty(type=WildglyphBake)
+    part_of: PointerProperty(type=Object, name="Part Of", description="The owner of the logo that this is part of")
+    layer: IntProperty(name="Layer", description="Parts of a logo with higher numbers lie in front", options=set())
+    adopted: BoolProperty(description="Add Effect made this part a child of the logo's owner", options=set())
     is_plane: BoolProperty(name="Is Plane", description="This object shows its parent's bake", options=set())
 
 
@@ -52,8 +77,18 @@ def effect(obj: Object) -> WildglyphEffect:
     return cast("WildglyphEffect", obj.wildglyph)  # type: ignore[attr-defined]
 
 
+def is_source(obj: Object) -> bool:
+    """Whether an effect can take its shape from this kind of object."""
+    return obj.type in {"FONT", "CURVE", "MESH"} or (obj.type == "EMPTY" and obj.empty_display_type == "IMAGE")
+
+
 def text_of(obj: Object | None) -> Object | None:
-    """The Text object that a selected object stands for: itself, or the parent of a baked plane."""
+    """The object that owns, or would own, a selected object's effect: itself, a plane's parent or a part's logo."""
     if obj and effect(obj).is_plane:
         obj = obj.parent
-    return obj if obj and obj.type == "FONT" else None
+    elif obj and (owner := effect(obj).part_of) and owner.users_collection:  # A deleted owner lives on in `part_of`.
+        obj = owner
+    return obj if obj and is_source(obj) else None
+
+
+CLASSES = (WildglyphBake, WildglyphEffect)

@@ -27,9 +27,15 @@ class Frames:
 
     folder: Path
     numbers: range
+    format: str = "png"
+    matte: bool = False
+    loop: bool = False  # It repeats outside its range.
 
     def file(self, number: int) -> Path:
-        return frame_file(self.folder, number)
+        return frame_file(self.folder, number).with_suffix(f".{self.format[:3]}")
+
+    def matte_file(self, number: int) -> Path:
+        return self.folder / "matte" / self.file(number).name
 
 
 _never_saved: set[Frames] = set()
