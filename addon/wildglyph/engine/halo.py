@@ -1,0 +1,54 @@
+"""A frame's light, blurred ahead of time. A material cannot blur, so this is what Blender's Glow control shows."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+# In shorter sides of the frame.
+RADII = (0.018, 0.034, 0.06, 0.1, 0.17)
+MARGIN = 0.4  # On every side, for the light to die away in.
+
+_SIDE = 80  # Pixels to the shorter side.
+_LONGEST = 4096
+_GAMMA = 2.2  # Near enough to sRGB for a blur.
+
+
+def halo_file(folder: Path | str, frame: int) -> Path:
+    return Path(folder, "halo", f"{frame:04}.png")
+
+
+def halo(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """From straight sRGB RGBA to RGB on black: the frame and its margin once for each radius, tightest at the bottom.
+
+    Each keeps some of the tighter ones, so that a fade from one to the next looks like a single glow growing.
+    """
+    height, width = pixels.shape[:2]
+    shorter = min(height, width)
+    stride = max(1, shorter // (2 * _SIDE))
+    sample = pixels[stride // 2 :: stride, stride // 2 :: stride].astype(np.float32) / 255
+    light = (sample[..., :3] ** _GAMMA * sample[..., 3:]).transpose(2, 0, 1)
+    levels: list[NDArray[np.float32]] = []
+    for radius in RADII:
+        down = _blur(light.shape[1], height / shorter, radius)
+        across = _blur(light.shape[2], width / shorter, radius)
+        blurred = down @ light @ across.T
+        levels.append(0.4 * levels[-1] + 0.6 * blurred if levels else blurred)
+    atlas = np.concatenate(levels[::-1], axis=1).transpose(1, 2, 0)
+    encoded = np.minimum(12.92 * atlas, np.maximum(1.055 * atlas ** (1 / 2.4) - 0.055, 0.04045))
+    return np.asarray(np.rint(encoded.clip(0, 1) * 255), np.uint8)
+
+
+@lru_cache(2 * len(RADII))
+def _blur(count: int, length: float, radius: float) -> NDArray[np.float32]:
+    """The matrix that takes `count` pixels along a side to a blurred row of the halo, which ends in black."""
+    whole = length + 2 * MARGIN
+    cells = min(round(whole * _SIDE), _LONGEST)
+    source = (np.arange(count) + 0.5) / count * length + MARGIN
+    target = (np.arange(cells) + 0.5) / cells * whole
+    radius = max(radius, length / count)
+    weights = np.exp(-0.5 * ((target[:, None] - source) / radius) ** 2) * length / count / (radius * np.sqrt(2 * np.pi))
+    inside = (np.minimum(target, whole - target) / MARGIN * 1.1 - 0.1).clip(0, 1)
+    window = inside**2 * (3 - 2 * inside)
+    return np.asarray(np.where(weights > 1e-6, weights, 0) * window[:, None], np.float32)
