@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHONS = ("3.11", "3.13")  # Blender 4.5's and 5.2's.
-PILLOW = "pillow==13.0.0"
+IMAGING = ("openexr==3.5.5", "pillow==13.0.0", "pypng==0.20220715.0")
 ONNXRUNTIME = "onnxruntime==1.32.0"
 ONNXRUNTIME_CUDA = "onnxruntime-gpu[cuda,cudnn]==1.32.0"
 
@@ -39,7 +39,7 @@ PLATFORMS = {
 
 
 def download_wheels(platform: Platform, folder: Path, *, cuda: bool) -> list[Path]:
-    requirements = [PILLOW, ONNXRUNTIME_CUDA if cuda else platform.onnxruntime]
+    requirements = [*IMAGING, ONNXRUNTIME_CUDA if cuda else platform.onnxruntime]
     tags = [f"--platform={tag}" for tag in platform.tags]
     for python in platform.pythons:
         options = ["--quiet", "--only-binary=:all:", f"--python-version={python}", f"--dest={folder}", *tags]

@@ -6,7 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from wildglyph.engine import Renderer, Shape, Shot, WildglyphError, bundled_styles, renderer, structure, write_frames
+from wildglyph.engine import (
+    Renderer,
+    Shape,
+    Shot,
+    WildglyphError,
+    bundled_styles,
+    renderer,
+    rollout,
+    structure,
+    write_frames,
+)
 from wildglyph.engine import enlarge as enlarging
 
 SHAPE = Shape.from_text("8")
@@ -72,7 +82,7 @@ def test_a_larger_canvas_shows_the_same_design(style, zoom):
 @every_style
 def test_tiles_leave_no_seams(style, monkeypatch):
     values = {"shape": Shape.from_text("HOT   8"), "size": (2600, 800), "deformation": (1,)}
-    monkeypatch.setattr(structure, "PRE_ROLL", 2)
+    monkeypatch.setattr(rollout, "PRE_ROLL", 2)
     monkeypatch.setattr(enlarging, "_TILE", 4096)
     whole = over_black(make(style, **values).frame(1))
     for module, name in ((renderer, "SIDE"), (structure, "SIDE"), (enlarging, "_TILE")):

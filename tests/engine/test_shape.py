@@ -53,7 +53,7 @@ def test_triangles_fill_the_same_in_any_unit_and_place_with_y_up(unit, shift):
         (lambda: Shape.from_text("W" * 900), "limit"),
         (lambda: Shape.from_text("W" * 10**6), "limit"),
         (lambda: Shape.from_triangles([], 1), "empty"),
-        (lambda: Shape.from_triangles(WEDGE, 1e-6), "limit"),
+        (lambda: Shot(shape=Shape.from_triangles(WEDGE, 1e-6), style="fire"), "limit"),
         (lambda: Shape.from_triangles(np.array(WEDGE) * np.nan, 1), "no usable size"),
     ],
 )
@@ -65,6 +65,4 @@ def test_refusals_name_their_cause(make, cause):
 def test_a_shot_survives_its_file(tmp_path):
     shot = Shot(shape=Shape.from_text("a"), style="fire", deformation=(0.1, 1 / 3), first_frame=-4, fps=29.97, seed=9)
     shot.save(tmp_path / "shot")
-    loaded = Shot.load(tmp_path / "shot")
-    np.testing.assert_array_equal(loaded.shape.coverage, shot.shape.coverage)
-    assert vars(loaded) | {"shape": None} == vars(shot) | {"shape": None}
+    assert Shot.load(tmp_path / "shot") == shot

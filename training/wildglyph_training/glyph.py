@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from wildglyph.engine.fields import DEPTH, HISTORY, displace
-from wildglyph.engine.structure import PRE_ROLL
+from wildglyph.engine.rollout import PRE_ROLL
 
 from .critics import Jury, contest
 from .features import Features, style_loss

@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .fields import Field, resample
 from .runtime import Runtime
-from .tiles import Window, tiles
+from .tiles import Slices, tiles
 
-Pixels = NDArray[np.uint8]
+Pixels = NDArray[Any]  # (height, width, 4) sRGB with straight alpha, as 8 or 16-bit integers.
 MAX_SOFTNESS = 2  # The detail network doubles a picture that was already enlarged by up to this much.
 _PLAIN_ZOOM = 1.2  # Up to here, resampling alone is sharp.
 _TILE, _HALO = 192, 4  # Small tiles skip more of the emptiness, and stay in the processor's cache.
 
 
 def enlarge(
-    runtime: Runtime, picture: Field, centre: tuple[float, float], zoom: float, size: tuple[int, int]
+    runtime: Runtime, picture: Field, centre: tuple[float, float], zoom: float, size: tuple[int, int], bits: int = 8
 ) -> Pixels:
     """Scale premultiplied (4, height, width) planes by `zoom`, with `centre` at the middle of a canvas of `size`."""
     while zoom > 2 * MAX_SOFTNESS or _PLAIN_ZOOM < zoom < 2:
@@ -31,12 +32,12 @@ def enlarge(
         _cover(length, middle, zoom, side, step)
         for length, middle, side in zip(picture.shape[:0:-1], centre, size, strict=True)
     )
-    canvas = np.zeros((size[1] + 1, size[0] + 1, 4), np.uint8)  # Pairs of pixels may overhang an odd side.
+    canvas = np.zeros((size[1] + 1, size[0] + 1, 4), f"uint{bits}")  # Pairs of pixels may overhang an odd side.
     if width and height:
         picture = resample(picture, (width, height), (x0, y0, x1, y1))
         whole = (slice(0, height), slice(0, width))
         for window, planes in _doubled(runtime, picture, zoom / 2) if step == 2 else [(whole, picture)]:
-            _store(planes, canvas[top:, left:][window])
+            store(planes, canvas[top:, left:][window])
     return np.ascontiguousarray(canvas[:-1, :-1])
 
 
@@ -48,15 +49,16 @@ def _cover(length: int, centre: float, zoom: float, side: int, step: int) -> tup
     return start, count, (start - origin) / zoom, min(length, (start + count * step - origin) / zoom)
 
 
-def _doubled(runtime: Runtime, picture: Field, softness: float) -> Iterator[tuple[Window, Field]]:
+def _doubled(runtime: Runtime, picture: Field, softness: float) -> Iterator[tuple[Slices, Field]]:
     for tile in tiles(picture[3] > 0, _TILE, _HALO):
         yield tile.target(2), tile.trim(runtime.run("detail", picture=tile.cut(picture), softness=softness), 2)
 
 
-def _store(planes: Field, pixels: Pixels) -> None:
-    """Premultiplied planes to straight 8-bit pixels; those that round to transparent are all zeros."""
-    alpha = planes[3] * np.float32(255)
-    scale = (alpha >= 1) * np.float32(255**2) / np.maximum(alpha, 1)
+def store(planes: Field, pixels: Pixels) -> None:
+    """Premultiplied planes to straight pixels; those that round to transparent are all zeros."""
+    full = np.float32(np.iinfo(pixels.dtype).max)
+    alpha = planes[3] * full
+    scale = (alpha >= 1) * (full * full) / np.maximum(alpha, 1)
     for channel in range(3):
-        pixels[..., channel] = (planes[channel] * scale + np.float32(0.5)).clip(0, 255)
-    pixels[..., 3] = (alpha + np.float32(0.5) * (alpha >= 1)).clip(0, 255)
+        pixels[..., channel] = (planes[channel] * scale + np.float32(0.5)).clip(0, full)
+    pixels[..., 3] = (alpha + np.float32(0.5) * (alpha >= 1)).clip(0, full)

@@ -71,3 +71,18 @@ def smoothstep(ramp: Field) -> Field:
     ramp = np.clip(ramp, 0, 1)
     eased: Field = ramp * ramp * (3 - 2 * ramp)
     return eased
+
+
+def ease(ramp: float) -> float:
+    return float(smoothstep(np.array(ramp, np.float32)))
+
+
+def dilate(values: Values, radius: int) -> Values:
+    """The greatest value within a square about each pixel."""
+    for _ in range(2):
+        widest = values.copy()
+        for step in range(1, radius + 1):
+            np.maximum(widest[step:], values[:-step], out=widest[step:])
+            np.maximum(widest[:-step], values[step:], out=widest[:-step])
+        values = widest.T
+    return values

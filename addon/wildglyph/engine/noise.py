@@ -1,5 +1,7 @@
 """Smooth noise of unit variance that is a pure function of seed, place and time. The networks take it as an input."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,17 +21,40 @@ class Flow:
     churn: float = 0.0  # How many times a second the coarsest channel is renewed; finer ones go faster.
     stretch: float = 1.0  # A cell's height over its width.
 
+    @property
+    def moves(self) -> bool:
+        return bool(self.rise or self.churn)
 
-def noise(seed: int, seconds: float, size: tuple[int, int], flow: Flow, step: int = 1) -> Field:
-    """(len(CELLS), height, width) samples, `step` style pixels apart, for `size` = (width, height)."""
-    x, y = ((np.arange(count, dtype=np.float64) + 0.5) * step for count in size)
-    y = (y + flow.rise * seconds) / flow.stretch
+
+def noise(
+    seed: int, seconds: float, size: tuple[int, int], flow: Flow, step: int = 1, corner: tuple[int, int] = (0, 0)
+) -> Field:
+    """(len(CELLS), height, width) samples, `step` style pixels apart from `corner` on, for `size` = (width, height)."""
+    x, y = ((np.arange(count, dtype=np.float64) + 0.5) * step + at for count, at in zip(size, corner, strict=True))
+    risen = (y + flow.rise * seconds) / flow.stretch
     return np.stack(
         [
-            lattice_noise(seed, channel, seconds * flow.churn * (CELLS[-1] / cell) ** 0.4, y / cell, x / cell)
+            lattice_noise(seed, channel, seconds * flow.churn * (CELLS[-1] / cell) ** 0.4, risen / cell, x / cell)
             for channel, cell in enumerate(CELLS)
         ]
     )
+
+
+def periodic(sample: Callable[[float], Field], seconds: float, period: float) -> Field:
+    """(channels, height, width) noise that repeats every `period` seconds, or never if that is 0.
+
+    All through the period the noise gives way to that of one period earlier. A sum of two such noises is one more of
+    the same kind, moving the same way, so nothing doubles or runs backward.
+    """
+    if not period:
+        return sample(seconds)
+    seconds %= period
+    now, earlier = sample(seconds), sample(seconds - period)
+    cos, sin = (np.float32(turn(seconds / period * math.pi / 2)) for turn in (math.cos, math.sin))
+    both, first, second = (np.einsum("cyx,cyx->c", *pair) for pair in ((now, earlier), (now, now), (earlier, earlier)))
+    likeness = (both / np.sqrt(first * second)).clip(0, 1)[:, None, None]  # In a short loop they are still alike.
+    blend: Field = (cos * now + sin * earlier) / np.sqrt(1 + 2 * cos * sin * likeness)
+    return blend
 
 
 def lattice_noise(seed: int, channel: int, time: float, y: NDArray[np.float64], x: NDArray[np.float64]) -> Field:

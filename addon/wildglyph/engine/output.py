@@ -1,40 +1,72 @@
 """Image sequences on disk."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
 
 from .enlarge import Pixels
 from .errors import WildglyphError
 from .files import replacing
+from .formats import FILE_FORMATS, FORMATS
 from .renderer import Renderer
 
-
-def frame_file(folder: Path | str, frame: int) -> Path:
-    return Path(folder, f"{frame:04}.png")
+# ruff: noqa: A002 - `format` is the word that users know.
 
 
-def write_frames(renderer: Renderer, folder: Path | str, frames: Iterable[int] | None = None) -> Iterator[Path]:
-    """Write `frames` (default: all) as folder/0001.png and so on, yielding each path once its file is whole."""
+def frame_file(folder: Path | str, frame: int, format: str = "png") -> Path:
+    return Path(folder, f"{frame:04}{FILE_FORMATS[format].suffix}")
+
+
+def matte_file(folder: Path | str, frame: int, format: str = "png") -> Path:
+    return frame_file(Path(folder, "matte"), frame, format)
+
+
+def write_frames(
+    renderer: Renderer,
+    folder: Path | str,
+    frames: Iterable[int] | None = None,
+    format: str = "png",
+    matte: bool = False,
+    bleed: bool = False,
+) -> Iterator[Path]:
+    """Write `frames` (default: all) as folder/0001.png and so on, yielding each path once its file is whole.
+
+    `matte` also writes alpha as grey, in folder/matte. `bleed` gives transparent pixels the frame's mean colour,
+    for renderers such as EEVEE that filter straight alpha and would darken the edges.
+    """
+    if format not in FORMATS:
+        raise WildglyphError(f"Unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
+    kind = FILE_FORMATS[format]
+
+    def write(pixels: Pixels, frame: int) -> Path:
+        if bleed:
+            _bleed(pixels)
+        files = {matte_file(folder, frame, format): np.ascontiguousarray(pixels[..., 3])} if matte else {}
+        for path, values in (files | {frame_file(folder, frame, format): pixels}).items():
+            with replacing(path) as partial:
+                kind.write(values, partial)
+        return path
+
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        (matte_file if matte else frame_file)(folder, 0).parent.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as encoder:  # One frame is encoded while the next is computed.
             pending: Future[Path] | None = None
             for frame in renderer.shot.frames if frames is None else frames:
-                pixels = renderer.frame(frame)
+                pixels = renderer.frame(frame, kind.bits)
                 if pending:
                     yield pending.result()
-                pending = encoder.submit(_write_png, pixels, frame_file(folder, frame))
+                pending = encoder.submit(write, pixels, frame)
             if pending:
                 yield pending.result()
     except OSError as error:
         raise WildglyphError(f"Cannot write to {folder}: {error.strerror or error}.") from error
 
 
-def _write_png(pixels: Pixels, path: Path) -> Path:
-    with replacing(path) as partial:
-        Image.fromarray(pixels).save(partial, "PNG", compress_level=1, compress_type=zlib.Z_RLE)
-    return path
+def _bleed(pixels: Pixels) -> None:
+    sample = pixels[::8, ::8]
+    visible = sample[sample[..., 3] > 0]
+    if len(visible):
+        whole = pixels.view(f"u{4 * pixels.itemsize}")  # A pixel at a time is several times faster.
+        np.copyto(whole, np.array([*visible[:, :3].mean(0), 0], pixels.dtype).view(whole.dtype), where=whole == 0)

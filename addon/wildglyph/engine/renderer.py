@@ -1,67 +1,100 @@
 """A shot's frames: structure, then texture, then the output size."""
 
-from functools import partial
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
+from PIL import Image
 
+from .artwork import artwork, mix
 from .enlarge import Pixels, enlarge
-from .fields import CAP, CREASE, LEAST, REACH, Field, displace, resample, strength
-from .noise import noise
-from .runtime import Runtime
-from .shot import Shot
+from .fields import CREASE, LEAST, REACH, Field, displace, ease, resample, strength
+from .rollout import Rollout
+from .session import Session
+from .shot import Pose, Shot
 from .stage import Stage
 from .stir import stir
-from .structure import Rollout, Structure
-from .style import Style
+from .structure import Structure, stage_noise
 from .tiles import HALO, SIDE, run_tiled, tiles
+from .window import Window, turned
+
+_CALM = 0.3  # The clean mix only draws the flames in up to here, and then also dissolves to the artwork.
 
 
 class Renderer:
     """Gives any frame of a shot, in any order, with the same result. Ascending order is the fast one."""
 
-    def __init__(self, shot: Shot, device: str = "auto") -> None:
-        style = Style.open(shot.style)
+    def __init__(self, shot: Shot, device: str | Session = "auto") -> None:
         self.shot = shot
-        self._card = style.card
-        self._runtime = Runtime(style, device)
-        self._stage = Stage(shot.shape)
-        self._zoom = shot.cap_pixels / CAP
-        self._taper, self._fade = self._stage.limits((shot.size[0] / self._zoom, shot.size[1] / self._zoom))
-        self._tiles = list(tiles(self._stage.distance[0] > -REACH, SIDE, HALO))
-        kind = Rollout if style.card.source == "clip" else Structure
-        self._structure = kind(shot, style.card, self._stage, self._runtime)
-        self._still: tuple[float, Field] | None = None  # A photo style's last picture, by its deformation.
+        self._session = Session(device) if isinstance(device, str) else device
+        self._shaper, self._painter = (self._session.runtime(name) for name in (shot.style, shot.texture or shot.style))
+        self._card = self._shaper.style.card
+        kind = Rollout if self._card.source == "clip" else Structure
+        self._structure = kind(shot, self._shaper, self._session)
+        self._repaints = self._card.source == "clip" or self._card.flow.moves or self._painter.style.card.flow.moves
+        self._painted: tuple[object, Field] | None = None  # The last picture, after all that it depends on.
+        self._artwork = lru_cache(1)(partial(artwork, shot))
 
     @property
     def device_note(self) -> str:
         """One line that says which device runs, and why not CUDA."""
-        return self._runtime.note
+        return self._shaper.note
 
-    def frame(self, number: int) -> Pixels:
-        """(height, width, 4) sRGB with straight alpha, row 0 at the top."""
-        seconds = self.shot.seconds(number)
-        deformation = self.shot.deformation[number - self.shot.first_frame]
-        if self._card.source == "clip":
-            picture = self._paint(seconds, deformation)
-        else:
-            if self._still is None or self._still[0] != deformation:
-                self._still = deformation, self._paint(seconds, deformation)
-            amount = self._card.stir * strength(deformation)
-            picture = stir(self._still[1], self._stage.distance, self.shot.seed, seconds, amount)
-        return enlarge(self._runtime, picture * self._fade, self._stage.centre, self._zoom, self.shot.size)
+    def frame(self, number: int, bits: int = 8) -> Pixels:
+        """(height, width, 4) sRGB with straight alpha, in 8 or 16 bits, row 0 at the top."""
+        shot, seconds = self.shot, self.shot.seconds(number)
+        pose = shot.pose(number)
+        if pose.empty:
+            return np.zeros((shot.size[1], shot.size[0], 4), f"uint{bits}")
+        if shot.value("clean", number) == 1:
+            return self._artwork(pose, self._stage(pose), bits).copy()
+        key = pose, shot.wildness(number), (seconds, shot.value("speed", number)) if self._repaints else None
+        if not self._painted or self._painted[0] != key:
+            self._painted = key, self._paint(number, self._structure.offset(number))
+        return self._finish(number, self._painted[1], bits)
 
-    def _paint(self, seconds: float, deformation: float) -> Field:
+    def rough_frame(self, number: int) -> Pixels | None:
+        """Where `frame` has a long way to simulate, a quick picture with other flames on the same shape."""
+        self.shot.check_frame(number)
+        if self.shot.pose(number).empty or self.shot.value("clean", number) == 1:
+            return None
+        offset = self._structure.rough_offset(number)
+        return None if offset is None else self._finish(number, self._paint(number, offset), 8)
+
+    def catch_up(self, number: int) -> Iterator[None]:
+        """Simulate up to a frame, pausing after each step."""
+        return self._structure.catch_up(number)
+
+    def _stage(self, pose: Pose) -> Stage:
+        return self._session.stages.get(self.shot, pose)
+
+    def _paint(self, number: int, offset: Field) -> Field:
         """Premultiplied RGBA planes on the stage."""
-        stage = self._stage
-        offset = resample(self._structure.offset(seconds), stage.size) * self._taper
+        stage, deformation = self._stage(self.shot.pose(number)), self.shot.wildness(number)
+        offset = resample(offset, stage.window.size) * stage.limits[0]
         structure = displace(stage.distance, offset, deformation)
         if deformation < LEAST:  # The outline turns clean, but the pattern within it stays.
             structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), CREASE))
         return run_tiled(
-            partial(self._runtime.run, "texture", deformation=deformation),
-            self._tiles,
+            partial(self._painter.run, "texture", deformation=deformation),
+            list(tiles(stage.distance[0] > -REACH, SIDE, HALO)),
             4,
             structure=structure,
             shape=stage.distance,
-            noise=noise(self.shot.seed, seconds, stage.size, self._card.flow),
+            noise=stage_noise(self.shot, self._painter, stage, self.shot.seconds(number)),
         )
+
+    def _finish(self, number: int, picture: Field, bits: int) -> Pixels:
+        shot, pose = self.shot, self.shot.pose(number)
+        stage = self._stage(pose)
+        if self._card.source == "photo":
+            amount = self._card.stir * strength(shot.wildness(number))
+            picture = stir(picture, stage, shot.seed, shot.seconds(number), shot.period, amount)
+        picture, window = picture * stage.limits[1], stage.window
+        if shot.direction:
+            window = Window.around(turned(stage.window.box, shot.direction))
+            picture = np.array([window.turn(Image.fromarray(plane), stage.window, shot.direction) for plane in picture])
+        pixels = enlarge(self._painter, picture, window.origin, shot.cap_pixels / stage.scale, shot.size, bits)
+        if share := ease((shot.value("clean", number) - _CALM) / (1 - _CALM)):
+            return mix(pixels, self._artwork(pose, stage, bits), share)
+        return pixels

@@ -23,7 +23,7 @@ class Runtime:
         if device not in DEVICES:
             raise WildglyphError(f"Unknown device {device!r}. Choose from {', '.join(DEVICES)}.")
         self._ort = import_onnxruntime()
-        self._style = style
+        self.style = style
         self._sessions: dict[str, Any] = {}
         self.note = "Running on the CPU."
         if device != "cpu":
@@ -48,7 +48,7 @@ class Runtime:
         try:
             result: Field = self._sessions[network].run(None, feed)[0][0]
         except Exception as error:
-            raise WildglyphError(f"The {network} network of {self._style.path} failed: {error}") from error
+            raise WildglyphError(f"The {network} network of {self.style.path} failed: {error}") from error
         return result
 
     def _open_on_cuda(self) -> str | None:
@@ -59,7 +59,7 @@ class Runtime:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(Exception):
             self._ort.preload_dlls()
             providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
-            for name, model in self._style.networks.items():
+            for name, model in self.style.networks.items():
                 self._sessions[name] = self._open(model, providers)
                 if _CUDA not in self._sessions[name].get_providers():
                     break

@@ -1,139 +1,209 @@
-"""The letters, as an anti-aliased mask at the styles' own scale."""
+"""Letters or a logo, placed on a plane of units: x right, y down, and (0, 0) in the middle of the canvas."""
 
+import hashlib
 import math
-import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops
 
+from .cutout import cut_out
+from .drawing import Bitmap, Box, Drawing, Point, Polygons
 from .errors import WildglyphError
-from .fields import CAP, ROOM
+from .fields import CAP
+from .room import check_area, room
+from .typesetting import typeset
 
-MAX_AREA = 600  # Square cap heights, room for flames included: about 350 letters.
-MAX_CHARACTERS = 1000
-_OVERSAMPLE = 4  # Pillow fills polygons without anti-aliasing.
-_LINE_PITCH = 1.6  # Cap heights from one baseline to the next.
-_NO_GLYPH = "\U0010ffff"  # A noncharacter: every font draws its missing-glyph sign.
+Colour = tuple[float, float, float]  # sRGB, 0 to 1.
+WHITE = (1.0, 1.0, 1.0)
+
+_STROKE = 1 / 6  # Cap heights: the stroke width of the type that styles know best.
+_LOGO_CAPS = (1.6, 4.5)  # A logo counts as a square of at least and at most this many cap heights a side.
+_SURVEY = 768  # Pixels along a logo while its strokes are measured.
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A drawing, scaled and then moved."""
+
+    drawing: Drawing
+    scale: float = 1.0
+    x: float = 0.0
+    y: float = 0.0
+    colour: Colour = WHITE  # Of the clean artwork, unless the drawing has its own.
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """Coverage from 0 to 255, row 0 at the top, centred on the ink, with capitals CAP pixels high."""
+    """Shapes that look the same are equal. Nothing is drawn until it is needed."""
 
-    coverage: NDArray[np.uint8]
+    layers: tuple[Layer, ...]  # From the back.
+    cap: float = 1.0  # Styles treat this many units as the height of a capital.
 
     def __post_init__(self) -> None:
-        if not self.coverage.any():
-            raise WildglyphError("The text is empty: there is nothing to draw.")
-        _check_area(*self.coverage.shape[::-1])
+        if not (all(map(math.isfinite, self.box)) and 0 < self.cap < math.inf and min(self.extent) > 0):
+            raise WildglyphError("The shape's geometry has no usable size.")
+
+    @classmethod
+    def from_text(cls, text: str, font: Path | str | None = None, colour: Colour = WHITE) -> "Shape":
+        """Centred lines with capitals one unit high, in a font file or in Pillow's own sans serif, made bold."""
+        return cls.from_line(text, font, colour).centred()
+
+    @classmethod
+    def from_line(cls, text: str, font: Path | str | None = None, colour: Colour = WHITE) -> "Shape":
+        """The same, but placed by the font and not by the ink: (0, 0) is half-way up the first line's capitals."""
+        bitmap, cap, (x, y) = typeset(text, font)
+        return cls((Layer(bitmap, 1 / cap, -x / cap, 0.5 - y / cap, colour),))
+
+    @classmethod
+    def from_triangles(
+        cls, triangles: ArrayLike, cap_height: float, origin: ArrayLike | None = None, colour: Colour = WHITE
+    ) -> "Shape":
+        """(count, 3, 2) triangles, y up. `cap_height` becomes one unit; `origin`, or the ink's middle, is (0, 0)."""
+        points = np.asarray(triangles, np.float64).reshape(-1, 3, 2)
+        if not len(points):
+            raise WildglyphError("The shape is empty: there is nothing to draw.")
+        if not (np.isfinite(points).all() and 0 < cap_height < math.inf):
+            raise WildglyphError("The shape's geometry has no usable size.")
+        middle = (points.min((0, 1)) + points.max((0, 1))) / 2 if origin is None else np.asarray(origin, np.float64)
+        points = (points - middle) * (1 / cap_height, -1 / cap_height)
+        red, green, blue = map(float, colour)
+        return cls((Layer(Polygons(points.astype(np.float32)), colour=(red, green, blue)),))
+
+    @classmethod
+    def from_image(cls, image: Path | str | Image.Image, height: float | None = None) -> "Shape":
+        """A logo whose ink is centred and one unit high; or, given a `height`, whose whole image is that high."""
+        pixels = cut_out(image)
+        left, top, right, bottom = Image.fromarray(pixels).getbbox() or (0, 0, 0, 0)
+        bitmap = Bitmap(pixels[top:bottom, left:right].copy())
+        whole = cls((Layer(bitmap, 1, left - pixels.shape[1] / 2, top - pixels.shape[0] / 2),))
+        shape = whole.centred().scaled(1 / (bottom - top)) if height is None else whole.scaled(height / len(pixels))
+        return shape.with_cap(shape.natural_cap())
+
+    @classmethod
+    def joined(cls, shapes: Iterable["Shape"]) -> "Shape":
+        """One over another, the first at the back. It also gives the cap."""
+        first, *others = shapes
+        return cls(tuple(layer for shape in (first, *others) for layer in shape.layers), first.cap)
+
+    @cached_property
+    def box(self) -> Box:
+        """Around the ink."""
+        boxes = np.array([np.multiply(each.drawing.box, each.scale) + (each.x, each.y) * 2 for each in self.layers])
+        (left, top), (right, bottom) = boxes[:, :2].min(0).tolist(), boxes[:, 2:].max(0).tolist()
+        return left, top, right, bottom
 
     @property
     def extent(self) -> tuple[float, float]:
-        """Width and height of the ink, in cap heights."""
-        height, width = self.coverage.shape
-        return width / CAP, height / CAP
+        left, top, right, bottom = self.box
+        return right - left, bottom - top
+
+    @property
+    def centre(self) -> Point:
+        left, top, right, bottom = self.box
+        return (left + right) / 2, (top + bottom) / 2
 
     @property
     def padded_extent(self) -> tuple[float, float]:
-        """The extent with room for flames on every side."""
-        width, height = self.extent
-        return width + 2 * ROOM[0] / CAP, height + 2 * ROOM[1] / CAP
+        """The canvas that holds the shape, with room for flames on every side."""
+        return canvas_extent([self])
 
-    @classmethod
-    def from_triangles(cls, triangles: ArrayLike, cap_height: float) -> "Shape":
-        """Fill (count, 3, 2) triangles, y up. `cap_height`, in their unit, sets the size of the flames."""
-        points = np.asarray(triangles, np.float64).reshape(-1, 3, 2)
-        if not len(points):
-            return cls(np.zeros((1, 1), np.uint8))
-        if not (np.isfinite(points).all() and 0 < cap_height < math.inf):
-            raise WildglyphError("The text's geometry has no usable size.")
-        points = points * (CAP / cap_height, -CAP / cap_height)
-        low, high = points.min((0, 1)), points.max((0, 1))
-        width, height = (max(1, math.ceil(side)) for side in high - low)
-        _check_area(width, height)
-        points = (points - (low + high) / 2 + (width / 2, height / 2)) * _OVERSAMPLE
-        image = Image.new("L", (width * _OVERSAMPLE, height * _OVERSAMPLE))
-        draw = ImageDraw.Draw(image)
-        for corners in points.reshape(-1, 6).tolist():
-            draw.polygon(corners, fill=255)
-        return cls(np.asarray(image.reduce(_OVERSAMPLE)))
+    @cached_property
+    def digest(self) -> str:
+        layers = [
+            (each.drawing.digest, *map(float, (each.scale, each.x, each.y, *each.colour))) for each in self.layers
+        ]
+        return hashlib.sha256(repr((layers, float(self.cap))).encode()).hexdigest()
 
-    @classmethod
-    def from_text(cls, text: str, font: Path | str | None = None) -> "Shape":
-        """Set centred lines of text in a font file, or in Pillow's own sans serif, made bold."""
-        if len(text) > MAX_CHARACTERS:
-            raise WildglyphError(f"The text has {len(text)} characters; the limit is {MAX_CHARACTERS}.")
-        lines = _lines(text)
-        bold = 0 if font else CAP // 32
-        face = _open_font(font, CAP - 2 * bold)
-        _check_glyphs(face, "".join(lines))
-        if bold:  # Thickened letters need their spacing back.
-            runs = [_tracked(face, line, 2 * bold) for line in lines]
-        else:
-            runs = [[(-face.getlength(line) / 2, line)] for line in lines]
-        placed = [(x, row * _LINE_PITCH * CAP, part) for row, run in enumerate(runs) for x, part in run if part.strip()]
-        if not placed:
-            return cls(np.zeros((1, 1), np.uint8))
-        boxes = np.array([np.add(face.getbbox(part, anchor="ls"), (x, y, x, y)) for x, y, part in placed])
-        origin = boxes[:, :2].min(0) - bold - 2
-        width, height = (math.ceil(side) for side in boxes[:, 2:].max(0) + bold + 2 - origin)
-        _check_area(width, height)
-        image = Image.new("L", (width, height))
-        draw = ImageDraw.Draw(image)
-        for x, y, part in placed:
-            draw.text((x - origin[0], y - origin[1]), part, 255, face, "ls", stroke_width=bold)
-        return cls(np.asarray(image.crop(image.getbbox())))
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Shape) and self.digest == other.digest
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
 
-def _lines(text: str) -> list[str]:
-    """The lines as they look: accents composed, every kind of space a plain one, and invisible marks dropped."""
-    plain = {"Zs": " ", "Cf": ""}
-    text = "".join(plain.get(unicodedata.category(each), each) for each in unicodedata.normalize("NFC", text))
-    return [line.expandtabs(4).strip() for line in text.splitlines()]
+    def moved(self, x: float, y: float) -> "Shape":
+        return replace(self, layers=tuple(replace(each, x=each.x + x, y=each.y + y) for each in self.layers))
 
+    def centred(self) -> "Shape":
+        return self.moved(-self.centre[0], -self.centre[1])
 
-def _check_area(width: int, height: int) -> None:
-    area = (width + 2 * ROOM[0]) * (height + 2 * ROOM[1]) / CAP**2
-    if area > MAX_AREA:
-        raise WildglyphError(
-            f"The text covers {area:.0f} square cap heights; the limit is {MAX_AREA}, about 350 letters. Split it up."
+    def scaled(self, factor: float) -> "Shape":
+        """About (0, 0), flames and all."""
+        layers = (
+            replace(each, scale=each.scale * factor, x=each.x * factor, y=each.y * factor) for each in self.layers
         )
+        return Shape(tuple(layers), self.cap * factor)
+
+    def with_cap(self, cap: float) -> "Shape":
+        return replace(self, cap=cap)
+
+    def fitted(self, extent: tuple[float, float], feature_size: float = 1, direction: float = 0) -> "Shape":
+        """Centred, and as large as a canvas of `extent` units allows."""
+        centred = self.centred()
+        width, height = canvas_extent([centred], feature_size, direction)
+        return centred.scaled(min(extent[0] / width, extent[1] / height))
+
+    def natural_cap(self) -> float:
+        """For a logo: the cap height of type with strokes as thick as its own."""
+        scale = _SURVEY / max(self.extent)
+        ink = np.pad(self._tight(scale), 1) / np.float32(255)
+        outline = np.hypot(np.diff(ink, axis=0)[:, 1:], np.diff(ink, axis=1)[1:]).sum()
+        stroke = 2 * float(ink.sum() / max(outline, 1e-6)) / scale
+        side = math.sqrt(math.prod(self.extent))
+        return max(min(max(stroke / _STROKE, side / _LOGO_CAPS[1]), side / _LOGO_CAPS[0]), max(self.extent) / 40)
+
+    @property
+    def coverage(self) -> NDArray[np.uint8]:
+        """The ink at the styles' own scale, from 0 to 255."""
+        check_area(self.extent[0] / self.cap, self.extent[1] / self.cap)
+        return self._tight(CAP / self.cap)
+
+    def ink(self, scale: float, origin: Point, size: tuple[int, int]) -> Image.Image:
+        """Coverage on a canvas of `size`, with `scale` pixels to a unit and (0, 0) at `origin`."""
+        canvas = Image.new("L", size)
+        for layer, window, placing in self._placings(scale, origin, size):
+            canvas.paste(ImageChops.add(canvas.crop(window), layer.drawing.ink(*placing)), window)
+        return canvas
+
+    def artwork(self, scale: float, origin: Point, size: tuple[int, int]) -> Image.Image:
+        """Likewise, the clean artwork in RGBA."""
+        canvas = Image.new("RGBA", size)
+        for layer, window, placing in self._placings(scale, origin, size):
+            picture = layer.drawing.artwork(*placing)
+            if picture.mode == "L":
+                coverage = picture
+                picture = Image.new("RGBA", coverage.size, tuple(round(255 * level) for level in layer.colour))
+                picture.putalpha(coverage)
+            canvas.alpha_composite(picture, window[:2])
+        return canvas
+
+    def _tight(self, scale: float) -> NDArray[np.uint8]:
+        width, height = (max(1, math.ceil(side * scale - 1e-3)) for side in self.extent)
+        x, y = self.centre
+        return np.asarray(self.ink(scale, (width / 2 - x * scale, height / 2 - y * scale), (width, height)))
+
+    def _placings(
+        self, scale: float, origin: Point, size: tuple[int, int]
+    ) -> Iterator[tuple[Layer, tuple[int, int, int, int], tuple[float, Point, tuple[int, int]]]]:
+        """Each layer, the pixels that it touches, and the arguments that paint it into them."""
+        for layer in self.layers:
+            x, y = origin[0] + layer.x * scale, origin[1] + layer.y * scale
+            edges = np.multiply(layer.drawing.box, layer.scale * scale) + (x, y) * 2 + (-1, -1, 2, 2)
+            left, top, right, bottom = np.clip(edges, 0, size * 2).astype(int).tolist()
+            if left < right and top < bottom:
+                placing = layer.scale * scale, (x - left, y - top), (right - left, bottom - top)
+                yield layer, (left, top, right, bottom), placing
 
 
-def _open_font(font: Path | str | None, cap_pixels: int) -> ImageFont.FreeTypeFont:
-    try:
-        # The basic layout is the same on every machine; raqm is used only where the system has fribidi.
-        face = (
-            ImageFont.FreeTypeFont(font, 1000, layout_engine=ImageFont.Layout.BASIC)
-            if font
-            else ImageFont.load_default(1000)
-        )
-    except OSError as error:
-        cause = "is not a font that can be read" if Path(font or "").is_file() else "was not found"
-        raise WildglyphError(f"The font file {font} {cause}.") from error
-    assert isinstance(face, ImageFont.FreeTypeFont)
-    capital = -face.getbbox("H", anchor="ls")[1]
-    return face.font_variant(size=1000 * cap_pixels / (capital if capital > 100 else 700))
-
-
-def _check_glyphs(face: ImageFont.FreeTypeFont, text: str) -> None:
-    def look(character: str) -> tuple[float, bytes]:
-        return face.getlength(character), bytes(face.getmask(character))
-
-    sign = look(_NO_GLYPH)
-    missing = [character for character in dict.fromkeys(text) if character != " " and look(character) == sign]
-    if missing:
-        names = ", ".join(f"{character!r} (U+{ord(character):04X})" for character in missing[:5])
-        raise WildglyphError(f"The font {face.getname()[0]} has no {names}. Choose a font that does.")
-
-
-def _tracked(face: ImageFont.FreeTypeFont, line: str, tracking: int) -> list[tuple[float, str]]:
-    """Each character of a centred line with its position, kerned, and `tracking` pixels further apart."""
-    left = -(face.getlength(line) + tracking * (len(line) - 1)) / 2
-    return [
-        (left + face.getlength(line[: index + 1]) - face.getlength(character) + tracking * index, character)
-        for index, character in enumerate(line)
-    ]
+def canvas_extent(shapes: Iterable[Shape | None], feature_size: float = 1, direction: float = 0) -> tuple[float, float]:
+    """Width and height of the least canvas about (0, 0) that holds every shape with its room."""
+    margin = np.multiply(room(direction), feature_size)
+    halves = [np.abs(shape.box).reshape(2, 2).max(0) + margin * shape.cap for shape in shapes if shape]
+    if not halves:
+        raise WildglyphError("The shape is empty on every frame: there is nothing to draw.")
+    width, height = (2 * np.max(halves, 0)).tolist()
+    return width, height

@@ -1,44 +1,87 @@
 """Everything that decides the frames, as plain data."""
 
-import json
-from dataclasses import dataclass, fields
+import math
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .controls import CONTROLS
+from .cues import Cues, Figure
 from .errors import WildglyphError
-from .shape import Shape
+from .front import Front
+from .room import check_area
+from .shape import Shape, canvas_extent
+from .shot_file import load_values, save_values
 
 MIN_SIDE, MAX_SIDE = 16, 8192
 MAX_FRAMES = 100_000
 
+Track = float | tuple[float, ...]  # One value, or one for each frame.
+
+
+@dataclass(frozen=True)
+class Pose:
+    """What the style is asked to draw on one frame."""
+
+    figure: Figure
+    front: Front | None
+    feature_size: float
+
+    @property
+    def empty(self) -> bool:
+        return not self.figure.shapes or bool(self.front and not self.front.opacity)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Shot:
-    """A shape in a style, centred on a canvas. A frame depends only on the shot and its number."""
+    """Shapes in a style, on a canvas. A frame depends only on the shot and its number. CONTROLS explains the tracks."""
 
-    shape: Shape
+    shape: Shape | Cues
     style: str  # A bundled style's name, or the path of a style file.
+    texture: str | None = None  # Another style, to paint the first one's structure.
     size: tuple[int, int] = (1920, 1080)
-    deformation: tuple[float, ...] = (0.6,)  # One value for each frame.
     first_frame: int = 1
     fps: float = 24.0
     seed: int = 0
-    height: float | None = None  # Cap height in output pixels; None fits the canvas.
+    height: float | None = None  # Output pixels to a unit, which is a capital's height; None fits the canvas.
+    direction: float = 0.0  # Degrees anticlockwise by which the style's "up" is turned.
+    loop: bool = False  # The frame after the last would be the first.
+    deformation: tuple[float, ...] = (CONTROLS["deformation"].default,)  # Its length is the shot's.
+    swell: Track = CONTROLS["swell"].default
+    speed: Track = CONTROLS["speed"].default
+    feature_size: Track = CONTROLS["feature_size"].default
+    reveal: Track = CONTROLS["reveal"].default
+    burn: Track = CONTROLS["burn"].default
+    reveal_direction: Track = CONTROLS["reveal_direction"].default
+    softness: Track = CONTROLS["softness"].default
+    clean: Track = CONTROLS["clean"].default
 
     def __post_init__(self) -> None:
         width, height = self.size
         if not all(MIN_SIDE <= side <= MAX_SIDE for side in self.size):
             raise WildglyphError(f"The canvas is {width}x{height}; each side must be {MIN_SIDE} to {MAX_SIDE} pixels.")
         check_length(len(self.deformation))
-        if not all(0 <= value <= 1 for value in self.deformation):
-            raise WildglyphError("Deformation must be between 0 and 1.")
+        for name, control in CONTROLS.items():
+            values = np.array(getattr(self, name), np.float64)
+            if values.ndim and len(values) != len(self.frames):
+                raise WildglyphError(f"{control.label} has {len(values)} values for {len(self.frames)} frames.")
+            if not ((control.low <= values) & (values <= control.high)).all():
+                raise WildglyphError(f"{control.label} must be between {control.low:g} and {control.high:g}.")
         if not 0.1 <= self.fps <= 1000:
             raise WildglyphError(f"The frame rate is {self.fps:g}; it must be 0.1 to 1000.")
-        largest = self._fit(self.shape.extent)
-        if self.height is not None and not 1 <= self.height <= largest:
+        if not math.isfinite(self.direction):
+            raise WildglyphError("The direction must be a number of degrees.")
+        smallest = float(np.min(self.feature_size))
+        for shape in filter(None, self.cues.shapes):
+            across, down = (side / shape.cap / smallest for side in shape.extent)
+            check_area(across, down, "Split it up, or raise the feature size.")
+        largest = self._fit(0)
+        if self.height is not None and not 0 < self.height <= largest * (1 + 1e-9):
             raise WildglyphError(
-                f"Capitals {self.height:g} pixels high do not fit: on {width}x{height} this text allows 1 to "
+                f"Capitals {self.height:g} pixels high do not fit: on {width}x{height} this shape allows up to "
                 f"{int(largest)}."
             )
 
@@ -46,15 +89,48 @@ class Shot:
     def frames(self) -> range:
         return range(self.first_frame, self.first_frame + len(self.deformation))
 
-    @property
+    @cached_property
+    def cues(self) -> Cues:
+        if isinstance(self.shape, Shape):
+            return Cues((self.shape,), (self.first_frame,))
+        return self.shape.closed(self.frames) if self.loop and len(self.shape.shapes) > 1 else self.shape
+
+    @cached_property
     def cap_pixels(self) -> float:
-        """The cap height in effect, in output pixels."""
-        return self.height or self._fit(self.shape.padded_extent)
+        """The height in effect: output pixels to a unit."""
+        return self.height or self._fit(float(np.max(self.feature_size)))
+
+    @cached_property
+    def clock(self) -> NDArray[np.float64]:
+        """Seconds of motion up to each frame, and up to the one after the last, which in a loop is the first."""
+        speed = np.broadcast_to(self.speed, len(self.frames))
+        return np.cumsum([0, *(speed + np.roll(speed, -1)) / 2], dtype=np.float64) / self.fps
+
+    @property
+    def period(self) -> float:
+        """Seconds of motion in one loop; 0 if the shot does not loop."""
+        return float(self.clock[-1]) if self.loop else 0.0
 
     def seconds(self, frame: int) -> float:
         """Time on the motion's clock, which starts with the shot."""
         self.check_frame(frame)
-        return (frame - self.first_frame) / self.fps
+        return float(self.clock[frame - self.first_frame])
+
+    def value(self, control: str, frame: int) -> float:
+        track: Track = getattr(self, control)
+        return float(track if isinstance(track, float | int) else track[frame - self.first_frame])
+
+    def wildness(self, frame: int) -> float:
+        """The deformation in effect: raised by a swell, and calmed by the clean mix."""
+        level = self.value("deformation", frame)
+        if swell := self.value("swell", frame):
+            level += (1 - level) * swell * self.cues.pulse(frame, self.fps)
+        return level * (1 - self.value("clean", frame)) ** 2
+
+    def pose(self, frame: int) -> Pose:
+        front = Front(*(self.value(name, frame) for name in ("reveal", "burn", "reveal_direction", "softness")))
+        whole = front.reveal == 1 and front.burn == 0
+        return Pose(self.cues.figure(frame, self.fps), None if whole else front, self.value("feature_size", frame))
 
     def check_frame(self, frame: int) -> None:
         if frame not in self.frames:
@@ -62,19 +138,15 @@ class Shot:
 
     def save(self, path: Path | str) -> None:
         """Write the shot for another process to `load`."""
-        values = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "shape"}
-        with Path(path).open("wb") as file:
-            np.savez_compressed(file, coverage=self.shape.coverage, values=json.dumps(values))
+        save_values(path, {name: getattr(self, name) for name in self.__dataclass_fields__})
 
     @classmethod
     def load(cls, path: Path | str) -> "Shot":
-        with np.load(path) as archive:
-            values = json.loads(str(archive["values"]))
-            values.update(size=tuple(values["size"]), deformation=tuple(values["deformation"]))
-            return cls(shape=Shape(archive["coverage"]), **values)
+        return cls(**load_values(path))
 
-    def _fit(self, extent: tuple[float, float]) -> float:
-        return min(self.size[0] / extent[0], self.size[1] / extent[1])
+    def _fit(self, feature_size: float) -> float:
+        width, height = canvas_extent(self.cues.shapes, feature_size, self.direction)
+        return min(self.size[0] / width, self.size[1] / height)
 
 
 def check_length(frames: int) -> None:

@@ -1,36 +1,119 @@
-"""The working canvas: a shape with room around it, at the styles' own scale."""
+"""The working canvas for one pose: its shape with room around it, upright for the style and at the style's scale."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .fields import ALIGN, REACH, ROOM, Field, coarsen, signed_distance, smoothstep
+from .cues import Figure
+from .drawing import Box
+from .fields import CAP, REACH, ROOM, Field, coarsen, signed_distance, smoothstep
+from .morph import morph
+from .noise import CELLS, lattice_noise
+from .room import MAX_AREA, area
 from .shape import Shape
+from .shot import Pose, Shot
+from .window import Window, corners, heading, turned
 
 _TAPER = 30  # Style pixels over which a style dies down before it runs out of room,
 _FADE = 20  # and over which whatever is left turns transparent.
+_SLACK = 4  # Room that may be given up to save a row of the networks' cells.
+_GRAIN = ((56, 0.85), (22, 0.5))  # A front's raggedness: cell sizes and weights.
 
 
+@dataclass(frozen=True, eq=False)
 class Stage:
     """Planes are (1, height, width), in style pixels."""
 
-    def __init__(self, shape: Shape) -> None:
-        height, width = shape.coverage.shape
-        rows, columns = (
-            (room, room + -(length + 2 * room) % ALIGN) for length, room in ((height, ROOM[1]), (width, ROOM[0]))
-        )
-        self.coverage: Field = np.pad(shape.coverage, (rows, columns))[None] / np.float32(255)
-        self.distance = signed_distance(self.coverage[0])[None]
-        self.coarse_distance = coarsen(self.distance[0])[None]
-        self.size = (self.coverage.shape[2], self.coverage.shape[1])
-        self.centre = (ROOM[0] + width / 2, ROOM[1] + height / 2)
+    window: Window
+    scale: float  # Style pixels to one of the shape's units.
+    direction: float
+    ink: Box  # Turned with the stage.
+    seen: tuple[float, float]  # The canvas's size.
+    distance: Field
+    shown: Field | None = None  # How much a front leaves of each pixel.
+    opacity: float = 1.0
 
-    def limits(self, visible: tuple[float, float]) -> tuple[Field, Field]:
-        """Weights for the outline's offset and for opacity, which keep a style inside a canvas of the `visible` size.
+    @cached_property
+    def coarse_distance(self) -> Field:
+        return coarsen(self.distance[0])[None]
+
+    @cached_property
+    def limits(self) -> tuple[Field, Field]:
+        """Weights for the outline's offset and for opacity, which keep a style within its room and on the canvas.
 
         Shrinking the offset lets flames end in tips, where clipping would cut them off flat.
         """
-        x, y = (
-            (min(centre, seen / 2) - np.abs(np.arange(count) + 0.5 - centre)).astype(np.float32)
-            for centre, seen, count in zip(self.centre, visible, self.size, strict=True)
-        )
-        room = np.minimum(np.minimum(x, y[:, None]), REACH + self.distance) - 2
-        return smoothstep(room / _TAPER), np.maximum(smoothstep(room / _FADE), self.coverage)
+        window, room = self.window, REACH + self.distance
+        for axis, degrees in enumerate((0, -90)):
+            low = max(self.ink[axis] - ROOM[axis], window.box[axis])
+            high = min(self.ink[axis + 2] + ROOM[axis], window.box[axis + 2])
+            place = window.along(degrees)
+            room = np.minimum(room, np.minimum(place - low, high - place))
+            room = np.minimum(room, self.seen[axis] / 2 - np.abs(window.along(degrees - self.direction)))
+        opacity = np.float32(self.opacity)
+        fade = np.maximum(smoothstep((room - 2) / _FADE), (self.distance + 1).clip(0, 1))
+        return smoothstep((room - 2) / _TAPER) * opacity, fade * opacity
+
+
+class Stages:
+    """Builds stages, and remembers the last few: most frames have the shape of the one before."""
+
+    def __init__(self) -> None:
+        self._distance = lru_cache(2)(_distance)
+        self._stage = lru_cache(2)(self._build)
+
+    def get(self, shot: Shot, pose: Pose) -> Stage:
+        width, height = (side / shot.cap_pixels for side in shot.size)
+        return self._stage(pose, shot.direction, shot.seed, (width, height))
+
+    def _build(self, pose: Pose, direction: float, seed: int, canvas: tuple[float, float]) -> Stage:
+        figure = pose.figure
+        boxes = np.array([turned(shape.box, -direction) for shape in figure.shapes] or [(0, 0, 0, 0)])
+        box = np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+        scale = CAP / _cap(figure, pose.feature_size)
+        if figure.blend:  # A large digit at the scale of a long message could take any amount of memory.
+            scale *= min(1, math.sqrt(MAX_AREA / area(*(box[2:] - box[:2]) * scale / CAP)))
+        left, top, right, bottom = (box * scale).tolist()
+        across, down = (side - _SLACK for side in ROOM)
+        window = Window.around((left - across, top - down, right + across, bottom + down))
+        distance = self._distance(figure.shape, scale, direction, window)
+        if figure.blend:
+            distance = morph(distance, self._distance(figure.next_shape, scale, direction, window), figure.blend)
+        seen = canvas[0] * scale, canvas[1] * scale
+        stage = Stage(window, scale, direction, (left, top, right, bottom), seen, distance[None])
+        if not (pose.front and figure.shapes):
+            return stage
+        spans = [np.sort(corners(shape.box) @ heading(pose.front.direction))[[0, -1]] for shape in figure.shapes]
+        start, end = ((spans[0] + figure.blend * (spans[-1] - spans[0])) * scale).tolist()
+        place = window.along(pose.front.direction - direction) - start
+        distance, shown = pose.front.cut(distance, place, end - start, _grain(seed, window))
+        return replace(stage, distance=distance[None], shown=shown, opacity=pose.front.opacity)
+
+
+def _cap(figure: Figure, feature_size: float) -> float:
+    """Flames change size smoothly between shapes that have fits of their own."""
+    caps = [shape.cap for shape in figure.shapes] or [1]
+    return feature_size * caps[0] * math.pow(caps[-1] / caps[0], figure.blend)
+
+
+def _distance(shape: Shape | None, scale: float, direction: float, window: Window) -> Field:
+    if shape is None:
+        return np.full((window.height, window.width), -REACH, np.float32)
+    if direction:
+        upright = Window.around(turned(np.multiply(shape.box, scale) + np.array((-2, -2, 2, 2)), 0))
+        ink = window.turn(shape.ink(scale, upright.origin, upright.size), upright, -direction)
+    else:
+        ink = shape.ink(scale, window.origin, window.size)
+    return signed_distance(np.asarray(ink) / np.float32(255))
+
+
+def _grain(seed: int, window: Window) -> Field:
+    x, y = (window.along(degrees).ravel().astype(np.float64) for degrees in (0, -90))
+    layers = [
+        lattice_noise(seed, 4 * len(CELLS) + index, 0, y / cell, x / cell) * np.float32(weight)
+        for index, (cell, weight) in enumerate(_GRAIN)
+    ]
+    grain: Field = np.sum(layers, 0)
+    return grain

@@ -54,10 +54,7 @@ class Style:
     @classmethod
     def open(cls, name_or_path: Path | str) -> "Style":
         """Read a bundled style by name, or a style file, and check all of it."""
-        bundled = bundled_styles()
-        path = bundled.get(str(name_or_path), Path(name_or_path))
-        if not path.is_file():
-            raise WildglyphError(f"No style is called {name_or_path}. Give a style file, or {', '.join(bundled)}.")
+        path = find_style(name_or_path)
         try:
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -87,6 +84,14 @@ class Style:
             archive.writestr("thumbnail.png", self.thumbnail)
             for name, model in self.networks.items():
                 archive.writestr(f"{name}.onnx", model)
+
+
+def find_style(name_or_path: Path | str) -> Path:
+    bundled = bundled_styles()
+    path = bundled.get(str(name_or_path), Path(name_or_path))
+    if not path.is_file():
+        raise WildglyphError(f"No style is called {name_or_path}. Give a style file, or {', '.join(bundled)}.")
+    return path
 
 
 def bundled_styles() -> dict[str, Path]:

@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from .fields import ALIGN, Field
 
-Window = tuple[slice, slice]
+Slices = tuple[slice, slice]
 HALO = 160  # Style pixels; the glyph and texture networks see no further.
 SIDE = 1536
 
 
 @dataclass(frozen=True)
 class Tile:
-    core: Window  # The part of the canvas that this tile decides,
-    window: Window  # and the larger part that the network must see to do so.
+    core: Slices  # The part of the canvas that this tile decides,
+    window: Slices  # and the larger part that the network must see to do so.
 
     def cut(self, planes: Field) -> Field:
         return planes[:, self.window[0], self.window[1]]
@@ -30,7 +30,7 @@ class Tile:
         )
         return result[:, rows, columns]
 
-    def target(self, zoom: int = 1) -> Window:
+    def target(self, zoom: int = 1) -> Slices:
         rows, columns = (slice(core.start * zoom, core.stop * zoom) for core in self.core)
         return rows, columns
 
