@@ -33,6 +33,9 @@ class WildglyphBake(PropertyGroup):
     format: StringProperty()
     matte: BoolProperty(options=set())
     loop: BoolProperty(options=set())
+    clean: StringProperty(description="The mix into the artwork, one value for each frame")
+    luminous: BoolProperty(options=set())
+    machine: StringProperty(description="A hash of the computer and the device that baked")
     signature: StringProperty(description="Of the scene as it was baked")
     fingerprints: StringProperty(description="The engine's, one for each frame")
 

@@ -18,7 +18,10 @@ def current_bake(text: Object) -> Baked | None:
     if not record.image:
         return _on_plane(text)
     numbers = range(record.first, record.last + 1)
-    frames = storage.Frames(_folder(record.image), numbers, record.format, record.matte, record.loop)
+    clean = tuple(map(float, record.clean.split()))
+    frames = storage.Frames(
+        _folder(record.image), numbers, record.format, record.matte, record.loop, clean, record.luminous
+    )
     return [Vector(record.corners[start : start + 3]) for start in range(0, 12, 3)], frames
 
 
@@ -32,6 +35,7 @@ def remember(text: Object, baked: Baked, signature: str, fingerprints: list[str]
     record.corners = [value for corner in corners for value in corner]
     record.first, record.last = frames.numbers[0], frames.numbers[-1]
     record.format, record.matte, record.loop = frames.format, frames.matte, frames.loop
+    record.clean, record.luminous = " ".join(map(str, frames.clean)), frames.luminous
     record.signature, record.fingerprints = signature, " ".join(fingerprints)
 
 

@@ -5,17 +5,21 @@ wrote it and no saved file has ever pointed to it: other versions of the .blend 
 """
 
 import contextlib
+import os
 import re
 import secrets
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
 from ..engine import WildglyphError
 from ..engine.files import unfinished
+from ..engine.halo import halo_file
 from ..engine.output import frame_file
 
 _BAKES = "wildglyph_bakes"
@@ -30,12 +34,21 @@ class Frames:
     format: str = "png"
     matte: bool = False
     loop: bool = False  # It repeats outside its range.
+    clean: tuple[float, ...] = ()  # The mix into the artwork on each frame; empty if there is none on any.
+    luminous: bool = False  # Its style gives light.
 
     def file(self, number: int) -> Path:
         return frame_file(self.folder, number).with_suffix(f".{self.format[:3]}")
 
     def matte_file(self, number: int) -> Path:
         return self.folder / "matte" / self.file(number).name
+
+    def halo_file(self, number: int) -> Path:
+        return halo_file(self.folder, number)
+
+    def files(self, number: int) -> list[Path]:
+        """All that a whole frame consists of."""
+        return [self.file(number), self.halo_file(number), *([self.matte_file(number)] if self.matte else [])]
 
 
 _never_saved: set[Frames] = set()
@@ -56,10 +69,13 @@ def create(name: str, numbers: range) -> Frames:
 def delete(frames: Frames) -> None:
     """Remove our own files, and the folder if that leaves it empty."""
     with contextlib.suppress(OSError):
-        for file in map(frames.file, frames.numbers):
+        files = [file for number in frames.numbers for file in frames.files(number)]
+        for file in files:
             file.unlink(missing_ok=True)
             unfinished(file).unlink(missing_ok=True)  # What a cancelled worker was writing.
-        frames.folder.rmdir()
+        for folder in sorted({file.parent for file in files}, reverse=True):
+            if folder.exists():
+                folder.rmdir()
 
 
 def keep(frames: Frames) -> None:
@@ -90,8 +106,23 @@ def _unsaved_root() -> Path:
     return Path(bpy.utils.user_resource("DATAFILES", path=_BAKES))
 
 
+def _paths() -> Iterator[tuple[Any, str]]:
+    """Everything that can point into a bake, with the name of its path."""
+    for image in bpy.data.images:
+        yield image, "filepath"
+    for scene in bpy.data.scenes:
+        for strip in scene.sequence_editor.strips_all if scene.sequence_editor else ():
+            if strip.type == "IMAGE":
+                yield strip, "directory"
+
+
+def _set_path(holder: Any, name: str, path: str) -> None:
+    setattr(holder, name, path + os.sep if name == "directory" else path)
+
+
 def _in_use() -> set[Frames]:
     folders = {Path(path).resolve().parent for path in bpy.utils.blend_paths(absolute=True)}
+    folders |= {folder.parent for folder in folders}  # A matte alone keeps its bake.
     return {frames for frames in _never_saved if frames.folder.resolve() in folders}
 
 
@@ -104,15 +135,18 @@ def _delete_unused() -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _before_save(blend_file: str, *_: object) -> None:
     """Bring bakes made in an unsaved file to the project. They are copied because Undo can return to the originals."""
+    root, project = _unsaved_root().resolve(), Path(blend_file).absolute().parent
+    copied = set()
     try:
-        for image in bpy.data.images:
-            file = Path(bpy.path.abspath(image.filepath)).resolve()
-            if blend_file and file.parent.parent == _unsaved_root().resolve() and file.exists():
-                relative = Path(_BAKES, file.parent.name, file.name)
-                copy = Path(blend_file).absolute().parent / relative
-                shutil.copytree(file.parent, copy.parent, dirs_exist_ok=True)
+        for holder, name in _paths() if blend_file else ():
+            path = Path(bpy.path.abspath(getattr(holder, name))).resolve()
+            if root in path.parents and path.exists():
+                relative = Path(_BAKES, path.relative_to(root))
+                if (bake := relative.parts[1]) not in copied:
+                    shutil.copytree(root / bake, project / _BAKES / bake, dirs_exist_ok=True)
+                    copied.add(bake)
                 # A first save keeps // paths as they are; later ones read them against the old location.
-                image.filepath = blend_path(copy) if bpy.data.filepath else f"//{relative}"
+                _set_path(holder, name, blend_path(project / relative) if bpy.data.filepath else f"//{relative}")
     finally:
         _never_saved.difference_update(_in_use())
 
@@ -121,9 +155,9 @@ def _before_save(blend_file: str, *_: object) -> None:
 def _after_save(*_: object) -> None:
     """After Save Copy or a failed save the file is still unsaved, so // means nothing: return to the originals."""
     if not bpy.data.filepath:
-        for image in bpy.data.images:
-            if image.filepath.startswith(f"//{_BAKES}"):
-                image.filepath = str(_unsaved_root().parent / image.filepath.removeprefix("//"))
+        for holder, name in _paths():
+            if (path := getattr(holder, name)).startswith(f"//{_BAKES}"):
+                _set_path(holder, name, str(_unsaved_root().parent / path.removeprefix("//")))
 
 
 @persistent  # type: ignore[untyped-decorator]
