@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from itertools import pairwise
 
 import numpy as np
@@ -31,7 +31,8 @@ def test_the_file_is_small_credited_and_built_from_the_recipe_beside_it(style):
     assert "MIT" in opened.card.credit or "CC0" in opened.card.credit
     assert Image.open(io.BytesIO(opened.thumbnail)).getbbox()
     recipe = Recipe.load(opened.path.with_suffix(".toml"))
-    assert opened.card.training["recipe"] == json.loads(json.dumps(asdict(recipe)))
+    defaults = {field.name: field.default for field in fields(Recipe)}
+    assert defaults | opened.card.training["recipe"] == json.loads(json.dumps(asdict(recipe)))
 
 
 @every_style

@@ -17,6 +17,7 @@ from wildglyph.engine.fields import HISTORY
 from wildglyph.engine.noise import CELLS
 
 _CHANNELS = {"shape": 1, "structure": 1, "history": HISTORY, "noise": len(CELLS), "picture": 4}  # Others are scalars.
+_HALF = ".16"  # Ends the name of a weight as it is stored.
 
 
 def example_inputs(network: nn.Module, height: int, width: int) -> dict[str, Tensor]:
@@ -49,7 +50,7 @@ def to_onnx(network: nn.Module) -> bytes:
     for weight in model.graph.initializer:  # onnxruntime folds the casts when it loads the model.
         name = weight.name
         weight.CopyFrom(
-            onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weight).astype(np.float16), f"{name}.16")
+            onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weight).astype(np.float16), name + _HALF)
         )
         model.graph.node.insert(0, onnx.helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT))
     return bytes(model.SerializeToString())
@@ -68,3 +69,11 @@ def export(card: Card, networks: dict[str, nn.Module], path: Path) -> None:
     finally:
         draft.path.unlink()
     dataclasses.replace(draft, path=path, thumbnail=thumbnail.getvalue()).save()
+
+
+def load_weights(network: nn.Module, model: bytes) -> None:
+    """Give a network the weights of an exported one of its kind."""
+    weights = onnx.load_from_string(model).graph.initializer
+    network.load_state_dict(
+        {weight.name.removesuffix(_HALF): torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in weights}
+    )

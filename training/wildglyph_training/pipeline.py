@@ -10,11 +10,11 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import nn
 
-from wildglyph.engine import Card, WildglyphError
+from wildglyph.engine import Card, Style, WildglyphError
 from wildglyph.engine.style import NETWORKS
 
 from .detail import DetailLesson
-from .export import export
+from .export import export, load_weights
 from .features import Features
 from .glyph import GlyphLesson
 from .loop import Lesson, fit
@@ -70,9 +70,11 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
         network, inputs, lesson = stages[name]
         network.to(device)
         # The name carries the settings, so that editing a recipe retrains what the edit affects.
-        settings = repr((inputs, recipe.seed, recipe.batch, recipe.steps[name]))
+        settings = repr((inputs, recipe.seed, recipe.batch, recipe.steps[name])) + recipe.start
         weights = paths.work / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}.safetensors"
         if not weights.exists():
+            if recipe.start:
+                load_weights(network, Style.open(recipe.start).networks[name])
             torch.manual_seed(recipe.seed)
             fit(lesson(), recipe.steps[name], recipe.seed, device, weights)
         network.load_state_dict(load_file(weights))
@@ -87,6 +89,7 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
         rate=recipe.rate,
         flow=recipe.flow,
         stir=recipe.stir,
+        luminous=recipe.luminous,
         training={"recipe": asdict(recipe), "networks": record},
     )
     export(card, {name: stages[name][0] for name in NETWORKS[source]}, paths.out)

@@ -52,6 +52,7 @@ class Recipe:
     description: str = ""
     credit: str = ""
     seed: int = 0
+    start: str = ""  # A style of the same kind whose networks training starts from.
     structure: Source
     texture: Source
     look: Look
@@ -59,6 +60,7 @@ class Recipe:
     flow: Flow = Flow()  # noqa: RUF009
     rate: float = 30.0
     stir: float = 0.0
+    luminous: bool = False
     batch: int = 32
     lettering: int = 64  # Words rendered to train on.
     steps: dict[str, int]

@@ -10,6 +10,8 @@ from .enlarge import Pixels
 from .errors import WildglyphError
 from .files import replacing
 from .formats import FILE_FORMATS, FORMATS
+from .halo import halo as blurred_light
+from .halo import halo_file
 from .renderer import Renderer
 
 # ruff: noqa: A002 - `format` is the word that users know.
@@ -30,17 +32,22 @@ def write_frames(
     format: str = "png",
     matte: bool = False,
     bleed: bool = False,
+    halo: bool = False,
 ) -> Iterator[Path]:
     """Write `frames` (default: all) as folder/0001.png and so on, yielding each path once its file is whole.
 
     `matte` also writes alpha as grey, in folder/matte. `bleed` gives transparent pixels the frame's mean colour,
-    for renderers such as EEVEE that filter straight alpha and would darken the edges.
+    for renderers such as EEVEE that filter straight alpha and would darken the edges. `halo` also writes each
+    frame's blurred light, in folder/halo, from which Blender makes a glow.
     """
     if format not in FORMATS:
         raise WildglyphError(f"Unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
     kind = FILE_FORMATS[format]
 
     def write(pixels: Pixels, frame: int) -> Path:
+        if halo:
+            with replacing(halo_file(folder, frame)) as partial:
+                FILE_FORMATS["png"].write(blurred_light((pixels >> kind.bits - 8).astype(np.uint8)), partial)
         if bleed:
             _bleed(pixels)
         files = {matte_file(folder, frame, format): np.ascontiguousarray(pixels[..., 3])} if matte else {}
@@ -50,7 +57,8 @@ def write_frames(
         return path
 
     try:
-        (matte_file if matte else frame_file)(folder, 0).parent.mkdir(parents=True, exist_ok=True)
+        for name in [frame_file] + [matte_file] * matte + [halo_file] * halo:
+            name(folder, 0).parent.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as encoder:  # One frame is encoded while the next is computed.
             pending: Future[Path] | None = None
             for frame in renderer.shot.frames if frames is None else frames:

@@ -29,6 +29,7 @@ class Card:
     rate: float = 30.0  # A clip style's steps a second.
     flow: Flow = field(default_factory=Flow)
     stir: float = 0.0  # How far a photo style sways, in style pixels.
+    luminous: bool = False  # It gives off light, as fire does and leaves do not.
     training: dict[str, Any] = field(default_factory=dict)  # Recipe, time and hardware; for people only.
 
     def __post_init__(self) -> None:

@@ -47,8 +47,7 @@ class Window:
             np.arange(count, dtype=np.float32) + (at + 0.5) for count, at in zip(self.size, self.corner, strict=True)
         )
         across, down = heading(degrees)
-        place: Field = (x[None] * across if across else 0) + (y[:, None] * down if down else np.float32(0))
-        return place
+        return np.asarray((x[None] * across if across else 0) + (y[:, None] * down if down else 0), np.float32)
 
     def carry(self, planes: Field, source: "Window", fill: float, step: int) -> Field:
         """Planes that cover `source`, with `step` style pixels to each of their own, as this window sees them."""
