@@ -2,17 +2,35 @@
 
 import argparse
 import json
-import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
-from .engine import DEVICES, Renderer, Shape, Shot, Style, WildglyphError, bundled_styles, write_frames
-from .engine.shot import check_length
+from . import arguments as read
+from .engine import (
+    CONTROLS,
+    DEVICES,
+    FORMATS,
+    MORPH,
+    Cues,
+    Renderer,
+    Shape,
+    Shot,
+    Style,
+    Timing,
+    WildglyphError,
+    bundled_styles,
+    number_labels,
+    set_numbers,
+    write_frames,
+)
+from .engine.shape import WHITE
+from .engine.shot import check_canvas, check_length, fit
 
 
 class Parser(argparse.ArgumentParser):
@@ -44,23 +62,77 @@ def main(arguments: Sequence[str] | None = None) -> int:
     styles.add_argument("--json", action="store_true", help="print each style's whole card")
     styles.set_defaults(run=_styles)
 
-    render = commands.add_parser("render", help="write a title as PNG frames")
-    render.add_argument("text", metavar="TEXT", help="the title; a line break starts a new line")
-    render.add_argument("--style", required=True, metavar="NAME_OR_FILE")
-    render.add_argument("--out", required=True, type=Path, metavar="DIR")
-    render.add_argument("--frames", type=_frames, default="1", metavar="1-48", help="a range or one frame (default 1)")
-    render.add_argument("--only", type=_frames, metavar="25-48", help="write just these frames of the shot")
-    render.add_argument("--size", type=_size, default="1920x1080", metavar="1920x1080")
-    render.add_argument("--fps", type=float, default=24.0, help="default 24")
-    render.add_argument("--seed", type=int, default=0, help="default 0")
-    render.add_argument(
-        "--deformation", type=_keys, default="0.6", metavar="0.6|1:0,48:1", help="0 to 1, or frame:value keys"
-    )
-    render.add_argument("--height", type=float, metavar="PIXELS", help="capital height (default: fit the canvas)")
-    render.add_argument("--font", type=Path, metavar="FILE", help="default: a bold sans serif, ASCII only")
-    render.add_argument("--device", choices=DEVICES, default="auto")
+    render = commands.add_parser("render", help="write a title or a logo as frames")
+    source = render.add_mutually_exclusive_group(required=True)
+    source.add_argument("text", nargs="?", metavar="TEXT", help="the title; a line break starts a new line")
+    source.add_argument("--image", type=Path, metavar="FILE", help="a logo, on transparency or a plain ground")
     render.set_defaults(run=_render)
+
+    countdown = commands.add_parser("countdown", help="write numbers that flow into one another")
+    countdown.add_argument("first", type=read.count, metavar="FROM", help="a number, or a time such as 1:30")
+    countdown.add_argument("last", type=read.count, metavar="TO")
+    countdown.add_argument("--step", type=int, default=1, help="default 1, whichever way the count goes")
+    countdown.add_argument("--digits", type=int, default=1, help="pad with zeros to this many")
+    countdown.add_argument("--clock", action="store_true", help="show seconds as MM:SS")
+    countdown.add_argument("--message", metavar="TEXT", help="follows the last number")
+    countdown.add_argument("--hold", type=float, default=Timing.hold, metavar="SECONDS", help="of the message")
+    countdown.set_defaults(run=_countdown)
+
+    words = commands.add_parser("words", help="write words that flow into one another")
+    words.add_argument("words", nargs="+", metavar="WORD")
+    words.set_defaults(run=_words, hold=Timing.hold)
+
+    for command in (countdown, words):
+        _add_timing(command)
+    for command in (render, countdown, words):
+        _add_shot(command)
     return parser.dispatch(arguments)
+
+
+def _add_timing(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("timing")
+    pace = group.add_mutually_exclusive_group()
+    pace.add_argument("--seconds", type=float, default=Timing.seconds, help="for each; default 1")
+    pace.add_argument("--bpm", type=float, help="one on each beat")
+    pace.add_argument(
+        "--markers", type=read.markers, default=(), metavar="1,26,49", help="the frames on which they land"
+    )
+    group.add_argument("--anchor", type=int, metavar="FRAME", help="the frame on which the last number or word lands")
+    group.add_argument("--morph", type=float, default=MORPH, metavar="SECONDS", help=f"default {MORPH}; 0 cuts")
+
+
+def _add_shot(command: argparse.ArgumentParser) -> None:
+    files = command.add_argument_group("output")
+    files.add_argument("--out", required=True, type=Path, metavar="DIR")
+    files.add_argument(
+        "--frames", type=read.frames, metavar="1-48", help="the shot; default: from 1, as many as needed"
+    )
+    files.add_argument("--only", type=read.frames, metavar="25-48", help="write just these frames of the shot")
+    files.add_argument("--size", type=read.size, default="1920x1080", metavar="1920x1080")
+    files.add_argument("--fps", type=float, default=24.0, help="default 24")
+    files.add_argument("--loop", action="store_true", help="the last frame leads into the first")
+    files.add_argument("--format", choices=FORMATS, default="png")
+    files.add_argument("--matte", action="store_true", help="also write alpha as grey, in DIR/matte")
+    files.add_argument("--device", choices=DEVICES, default="auto")
+
+    look = command.add_argument_group("look")
+    look.add_argument("--style", required=True, metavar="NAME_OR_FILE")
+    look.add_argument("--texture", metavar="NAME_OR_FILE", help="paint the style's structure with another's texture")
+    look.add_argument("--seed", type=int, default=0, help="default 0")
+    look.add_argument("--direction", type=float, default=0.0, metavar="DEGREES", help="turn the style anticlockwise")
+    look.add_argument("--height", type=float, metavar="PIXELS", help="of a capital or a logo (default: fit the canvas)")
+    look.add_argument("--font", type=Path, metavar="FILE", help="default: a bold sans serif, ASCII only")
+    look.add_argument("--colour", type=read.colour, default=WHITE, help="of clean text; default white")
+
+    keyed = command.add_argument_group("keyable", "One value, or frame:value keys such as 1:0,48:1, joined linearly.")
+    for name, control in CONTROLS.items():
+        keyed.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=partial(read.keys, control),
+            default=str(control.default),
+            metavar="KEYS",
+            help=f"{control.help}. Default {control.default:g}",
+        )
 
 
 def _styles(options: argparse.Namespace) -> None:
@@ -72,55 +144,64 @@ def _styles(options: argparse.Namespace) -> None:
 
 
 def _render(options: argparse.Namespace) -> None:
-    shot = Shot(
-        shape=Shape.from_text(options.text, options.font),
-        style=options.style,
-        size=options.size,
-        deformation=tuple(np.interp(options.frames, *options.deformation).tolist()),
-        first_frame=options.frames[0],
-        fps=options.fps,
-        seed=options.seed,
-        height=options.height,
-    )
-    frames = options.only or shot.frames
-    for frame in (frames[0], frames[-1]):
+    shape = Shape.from_image(options.image) if options.image else _text(options, options.text)
+    _write(options, shape, options.frames or range(1, 2), options.height)
+
+
+def _countdown(options: argparse.Namespace) -> None:
+    (first, last), times = zip(options.first, options.last, strict=True)
+    labels = number_labels(first, last, options.step, options.digits, options.clock or any(times))
+    shapes = set_numbers(labels, partial(Shape.from_line, font=options.font, colour=options.colour))
+    height = _height(options, shapes)
+    message = [_fitted(options, options.message, height)] if options.message else []
+    _write_cues(options, shapes, message, height)
+
+
+def _words(options: argparse.Namespace) -> None:
+    height = _height(options, [_text(options, options.words[0])])
+    _write_cues(options, [_fitted(options, word, height) for word in options.words], [], height)
+
+
+def _text(options: argparse.Namespace, text: str) -> Shape:
+    return Shape.from_text(text, options.font, options.colour)
+
+
+def _height(options: argparse.Namespace, shapes: list[Shape]) -> float:
+    check_canvas(options.size, options.direction, options.height)
+    return options.height or fit(shapes, options.size, max(options.feature_size[1]), options.direction)
+
+
+def _fitted(options: argparse.Namespace, text: str, height: float) -> Shape:
+    """With a fit of its own, but no larger than a height that was asked for."""
+    shape, (width, depth) = _text(options, text), options.size
+    fitted = shape.fitted((width / height, depth / height), max(options.feature_size[1]), options.direction)
+    return shape if options.height and fitted.cap > 1 else fitted
+
+
+def _write_cues(options: argparse.Namespace, shapes: list[Shape], message: list[Shape], height: float) -> None:
+    timing = Timing(**{name: getattr(options, name) for name in ("seconds", "bpm", "markers", "anchor", "hold")})
+    first = options.frames[0] if options.frames else 1
+    starts, last = timing.plan(len(shapes), first, options.fps, bool(message))
+    frames = options.frames or range(min(first, starts[0]), last + 1)
+    _write(options, Cues((*shapes, *message), starts, options.morph), frames, height)
+
+
+def _write(options: argparse.Namespace, shape: Shape | Cues, frames: range, height: float | None) -> None:
+    check_length(len(frames))
+    tracks: dict[str, Any] = {name: tuple(np.interp(frames, *getattr(options, name)).tolist()) for name in CONTROLS}
+    settings = {
+        name: getattr(options, name) for name in ("style", "texture", "size", "fps", "seed", "direction", "loop")
+    }
+    shot = Shot(shape=shape, first_frame=frames[0], height=height, **settings | tracks)
+    wanted = options.only or frames
+    for frame in (wanted[0], wanted[-1]):
         shot.check_frame(frame)
     renderer = Renderer(shot, options.device)
     print(renderer.device_note, flush=True)
-    for count, _ in enumerate(write_frames(renderer, options.out, frames), 1):
+    for count, _ in enumerate(write_frames(renderer, options.out, wanted, options.format, options.matte), 1):
         if sys.stdout.isatty():
-            print(f"{count}/{len(frames)}", end="\r", flush=True)
-    print(f"Wrote {len(frames)} frame{'s' * (len(frames) > 1)}.")
-
-
-def _frames(text: str) -> range:
-    match = re.fullmatch(r"\s*(-?\d{1,9})\s*(?:-\s*(-?\d{1,9})\s*)?", text)
-    frames = range(int(match[1]), int(match[2] or match[1]) + 1) if match else None
-    if not frames:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a frame or a rising range such as 1-48")
-    check_length(len(frames))
-    return frames
-
-
-def _size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", text)
-    if not match:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 1920x1080")
-    return int(match[1]), int(match[2])
-
-
-def _keys(text: str) -> tuple[list[int], list[float]]:
-    """Frames in order, and their values."""
-    parts = [part.split(":") for part in text.split(",")] if ":" in text else [["0", text]]
-    try:
-        keys = {int(frame): float(value) for frame, value in parts}
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a value such as 0.6, or keys such as 1:0,48:1") from None
-    if len(keys) < len(parts):
-        raise argparse.ArgumentTypeError(f"{text!r} has two keys on one frame")
-    if not all(0 <= value <= 1 for value in keys.values()):
-        raise argparse.ArgumentTypeError(f"{text!r} goes outside 0 to 1")
-    return sorted(keys), [keys[frame] for frame in sorted(keys)]
+            print(f"{count}/{len(wanted)}", end="\r", flush=True)
+    print(f"Wrote {len(wanted)} frame{'s' * (len(wanted) > 1)}.")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from wildglyph.engine import (
     Shot,
     WildglyphError,
     bundled_styles,
-    renderer,
+    painter,
     rollout,
     structure,
     write_frames,
@@ -85,7 +85,7 @@ def test_tiles_leave_no_seams(style, monkeypatch):
     monkeypatch.setattr(rollout, "PRE_ROLL", 2)
     monkeypatch.setattr(enlarging, "_TILE", 4096)
     whole = over_black(make(style, **values).frame(1))
-    for module, name in ((renderer, "SIDE"), (structure, "SIDE"), (enlarging, "_TILE")):
+    for module, name in ((painter, "SIDE"), (structure, "SIDE"), (enlarging, "_TILE")):
         monkeypatch.setattr(module, name, 400)
     assert np.abs(over_black(make(style, **values).frame(1)) - whole).max() < 4
 

@@ -38,12 +38,12 @@ def displace(shape: Values, offset: Values, deformation: Values | float) -> Valu
 
 def signed_distance(coverage: Field, reach: int = REACH) -> Field:
     """Distance to the outline of an anti-aliased mask, to a fraction of a pixel, within [-reach, DEPTH]."""
-    outside = _distance_to(coverage, reach)
-    inside = _distance_to(1 - coverage, DEPTH)
+    outside = distance_to(coverage, reach)
+    inside = distance_to(1 - coverage, DEPTH)
     return inside - outside
 
 
-def _distance_to(coverage: Field, limit: int) -> Field:
+def distance_to(coverage: Field, limit: int) -> Field:
     # A pixel covered by a fraction c lies about 0.5 - c from the edge.
     squared = np.where(coverage > 0.02, np.maximum(0.5 - coverage, 0) ** 2, limit**2).astype(np.float32)
     for _ in range(2):

@@ -11,7 +11,9 @@ from .style import Style, find_style
 def fingerprints(shot: Shot) -> list[str]:
     """One for each frame. On one machine and device, equal fingerprints mean equal pixels, even in different shots."""
     canvas = (_engine(), shot.size, float(shot.cap_pixels), float(shot.direction), shot.seed)
-    look = _digest(canvas, _file(shot.style), _file(shot.texture or shot.style), shot.period)
+    look = _digest(
+        canvas, _file(shot.style), _file(shot.texture or shot.style), shot.loop and (shot.period, _plain(shot.opening))
+    )
     pasts = lineages(shot) if Style.open(shot.style).card.source == "clip" else [""] * len(shot.frames)
 
     def fingerprint(frame: int, past: str) -> str:

@@ -1,15 +1,16 @@
-"""Reveal and burn-away. They cut the shape, before the style sees it, so the style itself forms the front."""
+"""Reveal and burn-away. They cut the shape before the style sees it, so the style itself forms the front."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from .fields import DEPTH, REACH, Field, ease, smoothstep
+from .guards import Outline
 
-_KINDLING = 0.06  # The progress over which the first flames grow from nothing, and the last die away.
-_LEAD = 4  # Style pixels before the ink at which a front sets out.
-_WIDEST = 0.6  # Of the way across the shape, at a softness of 1.
-_RAGGED = 0.3  # Of the front's width, to either side.
+_KINDLING = 0.05  # The progress over which the first flames grow from nothing, and the last die away.
+_RAGGED = 0.3  # How far a front strays to either side at a softness of 1, as a share of its whole way.
+_STEEPEST = 40  # Style pixels of straying beyond which it breaks into patches, whose edges must keep their slope.
+_TAIL = 2.5 * DEPTH  # How far behind a front a style is still free to fill the gaps.
 
 
 @dataclass(frozen=True)
@@ -23,20 +24,19 @@ class Front:
     def opacity(self) -> float:
         return ease((self.reveal - self.burn) / _KINDLING)
 
-    def cut(self, distance: Field, place: Field, length: float, grain: Field) -> tuple[Field, Field]:
-        """The distance to what shows of a shape, and how much of it shows at each pixel.
+    def cut(self, outline: Outline, place: Field, length: float, grain: Field) -> tuple[Outline, Field]:
+        """What shows of an outline, and how much of its artwork shows at each pixel.
 
         `place` runs from 0 to `length` across the ink, in style pixels. `grain` is noise of unit variance.
         """
-        width = _WIDEST * self.softness * length + 1
-        stray = _RAGGED * width
-        place = place.clip(0, length) + stray * np.tanh(grain)
-        first, last = -stray - _LEAD, length + stray + width + _LEAD
-        behind, ahead = (np.float32(first + progress * (last - first)) - place for progress in (self.reveal, self.burn))
-        depth = np.minimum(behind if self.reveal < 1 else np.inf, width - ahead if self.burn > 0 else np.inf)
-        shown = smoothstep(depth / width)
-        # Within a soft front the strokes thin out to nothing, and beyond it the distance goes on falling.
-        thinned = distance - (1 - shown) * min(DEPTH, max(float(distance.max()), 0) + 1)
-        return np.maximum(
-            np.minimum(thinned, np.where(depth < 0, np.minimum(thinned, 0) + depth, DEPTH)), -REACH
-        ), shown
+        stray = _RAGGED * self.softness * length
+        ragged = place.clip(-stray, length + stray) + stray * np.tanh(0.8 * grain)
+        reached, burnt = (np.float32(-stray + each * (length + 2 * stray)) for each in (self.reveal, self.burn))
+        # A front that has reached its end melts away, or the picture would jump as it is switched off.
+        ends = (np.float32(REACH * (1 - ease(left / _KINDLING)) ** 2) for left in (1 - self.reveal, self.burn))
+        slope = np.float32(1 / max(1, stray / _STEEPEST))
+        depth = np.minimum((reached - ragged) * slope + next(ends), (ragged - burnt) * slope + next(ends))
+        near = 1 - smoothstep(depth / _TAIL)
+        distance = np.minimum(outline.distance, depth).clip(min=-REACH)
+        cut = Outline(distance, outline.lift, np.minimum(outline.spine, depth), outline.leeway + REACH * near)
+        return cut, smoothstep(0.5 + depth / np.float32(1 + stray * slope / 2))

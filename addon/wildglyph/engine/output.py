@@ -9,7 +9,7 @@ import numpy as np
 from .enlarge import Pixels
 from .errors import WildglyphError
 from .files import replacing
-from .formats import FILE_FORMATS, FORMATS
+from .formats import FILE_FORMATS, FORMATS, Format
 from .halo import halo as blurred_light
 from .halo import halo_file
 from .renderer import Renderer
@@ -45,20 +45,17 @@ def write_frames(
     kind = FILE_FORMATS[format]
 
     def write(pixels: Pixels, frame: int) -> Path:
+        # The frame itself comes last: once it is there, so are its companions.
         if halo:
-            with replacing(halo_file(folder, frame)) as partial:
-                FILE_FORMATS["png"].write(blurred_light((pixels >> kind.bits - 8).astype(np.uint8)), partial)
-        if bleed:
-            _bleed(pixels)
-        files = {matte_file(folder, frame, format): np.ascontiguousarray(pixels[..., 3])} if matte else {}
-        for path, values in (files | {frame_file(folder, frame, format): pixels}).items():
-            with replacing(path) as partial:
-                kind.write(values, partial)
-        return path
+            _write(
+                FILE_FORMATS["png"], blurred_light((pixels >> kind.bits - 8).astype(np.uint8)), halo_file(folder, frame)
+            )
+        if matte:
+            _write(kind, np.ascontiguousarray(pixels[..., 3]), matte_file(folder, frame, format))
+        return _write(kind, _bled(pixels) if bleed else pixels, frame_file(folder, frame, format))
 
     try:
-        for name in [frame_file] + [matte_file] * matte + [halo_file] * halo:
-            name(folder, 0).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder).mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as encoder:  # One frame is encoded while the next is computed.
             pending: Future[Path] | None = None
             for frame in renderer.shot.frames if frames is None else frames:
@@ -72,9 +69,17 @@ def write_frames(
         raise WildglyphError(f"Cannot write to {folder}: {error.strerror or error}.") from error
 
 
-def _bleed(pixels: Pixels) -> None:
+def _write(kind: Format, pixels: Pixels, path: Path) -> Path:
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as partial:
+        kind.write(pixels, partial)
+    return path
+
+
+def _bled(pixels: Pixels) -> Pixels:
     sample = pixels[::8, ::8]
     visible = sample[sample[..., 3] > 0]
     if len(visible):
         whole = pixels.view(f"u{4 * pixels.itemsize}")  # A pixel at a time is several times faster.
         np.copyto(whole, np.array([*visible[:, :3].mean(0), 0], pixels.dtype).view(whole.dtype), where=whole == 0)
+    return pixels

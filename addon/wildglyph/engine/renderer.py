@@ -1,21 +1,21 @@
 """A shot's frames: structure, then texture, then the output size."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from PIL import Image
 
 from .artwork import artwork, mix
 from .enlarge import Pixels, enlarge
-from .fields import CREASE, LEAST, REACH, Field, displace, ease, resample, strength
+from .fields import Field, ease, strength
+from .painter import Painter
 from .rollout import Rollout
 from .session import Session
 from .shot import Pose, Shot
 from .stage import Stage
-from .stir import stir
-from .structure import Structure, stage_noise
-from .tiles import HALO, SIDE, run_tiled, tiles
+from .stir import Breeze
+from .structure import Structure
 from .window import Window, turned
 
 _CALM = 0.3  # The clean mix only draws the flames in up to here, and then also dissolves to the artwork.
@@ -27,18 +27,18 @@ class Renderer:
     def __init__(self, shot: Shot, device: str | Session = "auto") -> None:
         self.shot = shot
         self._session = Session(device) if isinstance(device, str) else device
-        self._shaper, self._painter = (self._session.runtime(name) for name in (shot.style, shot.texture or shot.style))
-        self._card = self._shaper.style.card
-        kind = Rollout if self._card.source == "clip" else Structure
-        self._structure = kind(shot, self._shaper, self._session)
-        self._repaints = self._card.source == "clip" or self._card.flow.moves or self._painter.style.card.flow.moves
+        shaper, self._texture = (self._session.runtime(name) for name in (shot.style, shot.texture or shot.style))
+        self._card = shaper.style.card
+        self._structure = (Rollout if self._card.source == "clip" else Structure)(shot, shaper, self._session)
+        self._painter = Painter(shot, self._texture, borrowed=self._texture.style.card != self._card)
+        self._repaints = self._card.source == "clip" or self._card.flow.moves or self._texture.style.card.flow.moves
         self._painted: tuple[object, Field] | None = None  # The last picture, after all that it depends on.
         self._artwork = lru_cache(1)(partial(artwork, shot))
 
     @property
     def device_note(self) -> str:
         """One line that says which device runs, and why not CUDA."""
-        return self._shaper.note
+        return self._texture.note
 
     def frame(self, number: int, bits: int = 8) -> Pixels:
         """(height, width, 4) sRGB with straight alpha, in 8 or 16 bits, row 0 at the top."""
@@ -65,36 +65,27 @@ class Renderer:
         """Simulate up to a frame, pausing after each step."""
         return self._structure.catch_up(number)
 
+    @cached_property
+    def _breeze(self) -> Breeze:
+        return Breeze(self.shot.seed, self.shot.period, self._stage(self.shot.opening))
+
     def _stage(self, pose: Pose) -> Stage:
         return self._session.stages.get(self.shot, pose)
 
     def _paint(self, number: int, offset: Field) -> Field:
-        """Premultiplied RGBA planes on the stage."""
-        stage, deformation = self._stage(self.shot.pose(number)), self.shot.wildness(number)
-        offset = resample(offset, stage.window.size) * stage.limits[0]
-        structure = displace(stage.distance, offset, deformation)
-        if deformation < LEAST:  # The outline turns clean, but the pattern within it stays.
-            structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), CREASE))
-        return run_tiled(
-            partial(self._painter.run, "texture", deformation=deformation),
-            list(tiles(stage.distance[0] > -REACH, SIDE, HALO)),
-            4,
-            structure=structure,
-            shape=stage.distance,
-            noise=stage_noise(self.shot, self._painter, stage, self.shot.seconds(number)),
-        )
+        return self._painter.paint(self._stage(self.shot.pose(number)), offset, number)
 
     def _finish(self, number: int, picture: Field, bits: int) -> Pixels:
         shot, pose = self.shot, self.shot.pose(number)
         stage = self._stage(pose)
         if self._card.source == "photo":
             amount = self._card.stir * strength(shot.wildness(number))
-            picture = stir(picture, stage, shot.seed, shot.seconds(number), shot.period, amount)
+            picture = self._breeze.stir(picture, stage, shot.seconds(number), amount)
         picture, window = picture * stage.limits[1], stage.window
         if shot.direction:
             window = Window.around(turned(stage.window.box, shot.direction))
             picture = np.array([window.turn(Image.fromarray(plane), stage.window, shot.direction) for plane in picture])
-        pixels = enlarge(self._painter, picture, window.origin, shot.cap_pixels / stage.scale, shot.size, bits)
+        pixels = enlarge(self._texture, picture, window.origin, shot.cap_pixels / stage.scale, shot.size, bits)
         if share := ease((shot.value("clean", number) - _CALM) / (1 - _CALM)):
             return mix(pixels, self._artwork(pose, stage, bits), share)
         return pixels

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .fields import COARSE, DEPTH, HISTORY, LEAST, Field, displace, ease
+from .fields import DEPTH, HISTORY, LEAST, Field, displace, ease
 from .fingerprint import lineages
 from .runtime import Runtime
 from .session import Session
@@ -52,7 +52,7 @@ class Rollout(Structure):
         early = np.float32(step - self._positions[frame - shot.first_frame])
 
         def between(before: State, after: State) -> Field:
-            start, end = (_on(stage, state.offset) for state in (before, after))
+            start, end = (state.offset.on(stage) for state in (before, after))
             return end + (start - end) * early
 
         offset = between(self._state(step - 1), self._state(step))
@@ -105,22 +105,26 @@ class Rollout(Structure):
             for share in np.linspace(0, 1, HISTORY, dtype=np.float32)
         ]
         history = tuple(_remembered(stage, offset, given[1]) for offset in offsets)
-        return State(self._first, given, Plane(stage.window, offsets[-1]), history)
+        return State(self._first, given, _shape(stage), Plane.of(stage, offsets[-1]), history)
 
     def _advance(self, state: State, given: Given) -> State:
         step, lead_in = state.step + 1, state.lead_in
         stage = self._session.stages.get(self._shot, given[0])
-        history = np.concatenate([_on(stage, plane, -DEPTH) for plane in state.history])
+        # Where the shape has grown, the past is given the new ink too, or it would catch fire late. Where it has gone,
+        # the past stays as it was, and those flames burn out.
+        shape = _shape(stage)
+        grown = np.maximum(shape.values - state.shape.on(stage, -DEPTH), 0)
+        history = np.concatenate([plane.on(stage, -DEPTH) + grown for plane in state.history])
         offset = self._run("predict", stage, given[1], history=history, noise=self._noise(stage, step / self._rate))
         # A rollout never forgets its start, so periodic noise alone does not close a loop. The last steps are drawn
         # toward those that led into the first frame, and the predictor, which sees the result, keeps it one fire.
         left = self._lap - step
         if -self._closing < step <= 0:
-            lead_in = (*lead_in, Plane(stage.window, offset))
+            lead_in = (*lead_in, Plane.of(stage, offset))
         elif step > 0 and 0 <= left < len(lead_in):
-            offset = offset + (_on(stage, lead_in[-1 - left]) - offset) / np.float32(left + 1)
-        structures = (*state.history[1:], _remembered(stage, offset, given[1]))
-        return State(step, given, Plane(stage.window, offset), structures, lead_in)
+            offset = offset + (lead_in[-1 - left].on(stage) - offset) / np.float32(left + 1)
+        structures = (*(Plane.of(stage, each[None]) for each in history[1:]), _remembered(stage, offset, given[1]))
+        return State(step, given, shape, Plane.of(stage, offset), structures, lead_in)
 
     def _settle(self, step: int, given: Given) -> State:
         """The state at `step`, had the last few steps already been given this. Frozen flames must fit their shape."""
@@ -166,12 +170,12 @@ class Rollout(Structure):
         return lineages(self._shot)
 
 
-def _on(stage: Stage, plane: Plane, fill: float = 0) -> Field:
-    return stage.window.carry(plane.values, plane.window, fill, COARSE)
+def _shape(stage: Stage) -> Plane:
+    return Plane.of(stage, stage.coarse_distance.clip(-DEPTH, DEPTH))
 
 
 def _remembered(stage: Stage, offset: Field, deformation: float) -> Plane:
-    return Plane(stage.window, displace(stage.coarse_distance, _MEMORY * offset, deformation))
+    return Plane.of(stage, displace(stage.coarse_distance, _MEMORY * offset, deformation))
 
 
 def _flared(offset: Field, deformation: float) -> Field:

@@ -1,7 +1,8 @@
 """Everything that decides the frames, as plain data."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -60,9 +61,7 @@ class Shot:
     clean: Track = CONTROLS["clean"].default
 
     def __post_init__(self) -> None:
-        width, height = self.size
-        if not all(MIN_SIDE <= side <= MAX_SIDE for side in self.size):
-            raise WildglyphError(f"The canvas is {width}x{height}; each side must be {MIN_SIDE} to {MAX_SIDE} pixels.")
+        check_canvas(self.size, self.direction, self.height)
         check_length(len(self.deformation))
         for name, control in CONTROLS.items():
             values = np.array(getattr(self, name), np.float64)
@@ -72,17 +71,15 @@ class Shot:
                 raise WildglyphError(f"{control.label} must be between {control.low:g} and {control.high:g}.")
         if not 0.1 <= self.fps <= 1000:
             raise WildglyphError(f"The frame rate is {self.fps:g}; it must be 0.1 to 1000.")
-        if not math.isfinite(self.direction):
-            raise WildglyphError("The direction must be a number of degrees.")
         smallest = float(np.min(self.feature_size))
         for shape in filter(None, self.cues.shapes):
             across, down = (side / shape.cap / smallest for side in shape.extent)
             check_area(across, down, "Split it up, or raise the feature size.")
-        largest = self._fit(0)
-        if self.height is not None and not 0 < self.height <= largest * (1 + 1e-9):
+        largest = fit(self.cues.shapes, self.size, 0, self.direction)
+        if self.height and self.height > largest * (1 + 1e-9):
+            width, height = self.size
             raise WildglyphError(
-                f"Capitals {self.height:g} pixels high do not fit: on {width}x{height} this shape allows up to "
-                f"{int(largest)}."
+                f"Capitals {self.height:g} pixels high do not fit: on {width}x{height} the most is {int(largest)}."
             )
 
     @property
@@ -98,7 +95,7 @@ class Shot:
     @cached_property
     def cap_pixels(self) -> float:
         """The height in effect: output pixels to a unit."""
-        return self.height or self._fit(float(np.max(self.feature_size)))
+        return self.height or fit(self.cues.shapes, self.size, float(np.max(self.feature_size)), self.direction)
 
     @cached_property
     def clock(self) -> NDArray[np.float64]:
@@ -132,6 +129,11 @@ class Shot:
         whole = front.reveal == 1 and front.burn == 0
         return Pose(self.cues.figure(frame, self.fps), None if whole else front, self.value("feature_size", frame))
 
+    @property
+    def opening(self) -> Pose:
+        """The first frame's pose, all revealed."""
+        return replace(self.pose(self.first_frame), front=None)
+
     def check_frame(self, frame: int) -> None:
         if frame not in self.frames:
             raise WildglyphError(f"Frame {frame} is outside the shot, {self.frames[0]} to {self.frames[-1]}.")
@@ -144,9 +146,20 @@ class Shot:
     def load(cls, path: Path | str) -> "Shot":
         return cls(**load_values(path))
 
-    def _fit(self, feature_size: float) -> float:
-        width, height = canvas_extent(self.cues.shapes, feature_size, self.direction)
-        return min(self.size[0] / width, self.size[1] / height)
+
+def fit(shapes: Iterable[Shape | None], size: tuple[int, int], feature_size: float, direction: float) -> float:
+    """The pixels to a unit at which the shapes, with their room, fill a canvas."""
+    width, height = canvas_extent(shapes, feature_size, direction)
+    return min(size[0] / width, size[1] / height)
+
+
+def check_canvas(size: tuple[int, int], direction: float, height: float | None) -> None:
+    if not all(MIN_SIDE <= side <= MAX_SIDE for side in size):
+        raise WildglyphError(f"The canvas is {size[0]}x{size[1]}; each side must be {MIN_SIDE} to {MAX_SIDE} pixels.")
+    if not math.isfinite(direction):
+        raise WildglyphError("The direction must be a number of degrees.")
+    if height is not None and not 0 < height < math.inf:
+        raise WildglyphError(f"The height is {height:g}; it must be a number of pixels above 0.")
 
 
 def check_length(frames: int) -> None:

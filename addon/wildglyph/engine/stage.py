@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from PIL import Image
 
 from .cues import Figure
 from .drawing import Box
-from .fields import CAP, REACH, ROOM, Field, coarsen, signed_distance, smoothstep
+from .fields import CAP, REACH, ROOM, Field, coarsen, smoothstep
+from .guards import Outline
 from .morph import morph
 from .noise import CELLS, lattice_noise
 from .room import MAX_AREA, area
@@ -19,7 +21,7 @@ from .window import Window, corners, heading, turned
 _TAPER = 30  # Style pixels over which a style dies down before it runs out of room,
 _FADE = 20  # and over which whatever is left turns transparent.
 _SLACK = 4  # Room that may be given up to save a row of the networks' cells.
-_GRAIN = ((56, 0.85), (22, 0.5))  # A front's raggedness: cell sizes and weights.
+_GRAIN = ((40, 0.8), (17, 0.6))  # A front's raggedness: cell sizes and weights.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +33,13 @@ class Stage:
     direction: float
     ink: Box  # Turned with the stage.
     seen: tuple[float, float]  # The canvas's size.
-    distance: Field
+    outline: Outline
     shown: Field | None = None  # How much a front leaves of each pixel.
     opacity: float = 1.0
+
+    @property
+    def distance(self) -> Field:
+        return self.outline.distance[None]
 
     @cached_property
     def coarse_distance(self) -> Field:
@@ -61,7 +67,7 @@ class Stages:
     """Builds stages, and remembers the last few: most frames have the shape of the one before."""
 
     def __init__(self) -> None:
-        self._distance = lru_cache(2)(_distance)
+        self._outline = lru_cache(2)(_outline)
         self._stage = lru_cache(2)(self._build)
 
     def get(self, shot: Shot, pose: Pose) -> Stage:
@@ -78,18 +84,18 @@ class Stages:
         left, top, right, bottom = (box * scale).tolist()
         across, down = (side - _SLACK for side in ROOM)
         window = Window.around((left - across, top - down, right + across, bottom + down))
-        distance = self._distance(figure.shape, scale, direction, window)
+        outline = self._outline(figure.shape, scale, direction, window)
         if figure.blend:
-            distance = morph(distance, self._distance(figure.next_shape, scale, direction, window), figure.blend)
+            outline = morph(outline, self._outline(figure.next_shape, scale, direction, window), figure.blend)
         seen = canvas[0] * scale, canvas[1] * scale
-        stage = Stage(window, scale, direction, (left, top, right, bottom), seen, distance[None])
+        stage = Stage(window, scale, direction, (left, top, right, bottom), seen, outline)
         if not (pose.front and figure.shapes):
             return stage
         spans = [np.sort(corners(shape.box) @ heading(pose.front.direction))[[0, -1]] for shape in figure.shapes]
         start, end = ((spans[0] + figure.blend * (spans[-1] - spans[0])) * scale).tolist()
         place = window.along(pose.front.direction - direction) - start
-        distance, shown = pose.front.cut(distance, place, end - start, _grain(seed, window))
-        return replace(stage, distance=distance[None], shown=shown, opacity=pose.front.opacity)
+        outline, shown = pose.front.cut(outline, place, end - start, _grain(seed, window))
+        return replace(stage, outline=outline, shown=shown, opacity=pose.front.opacity)
 
 
 def _cap(figure: Figure, feature_size: float) -> float:
@@ -98,15 +104,15 @@ def _cap(figure: Figure, feature_size: float) -> float:
     return feature_size * caps[0] * math.pow(caps[-1] / caps[0], figure.blend)
 
 
-def _distance(shape: Shape | None, scale: float, direction: float, window: Window) -> Field:
+def _outline(shape: Shape | None, scale: float, direction: float, window: Window) -> Outline:
     if shape is None:
-        return np.full((window.height, window.width), -REACH, np.float32)
-    if direction:
+        ink = Image.new("L", window.size)
+    elif direction:
         upright = Window.around(turned(np.multiply(shape.box, scale) + np.array((-2, -2, 2, 2)), 0))
         ink = window.turn(shape.ink(scale, upright.origin, upright.size), upright, -direction)
     else:
         ink = shape.ink(scale, window.origin, window.size)
-    return signed_distance(np.asarray(ink) / np.float32(255))
+    return Outline.of(np.asarray(ink) / np.float32(255))
 
 
 def _grain(seed: int, window: Window) -> Field:

@@ -49,16 +49,6 @@ class Window:
         across, down = heading(degrees)
         return np.asarray((x[None] * across if across else 0) + (y[:, None] * down if down else 0), np.float32)
 
-    def carry(self, planes: Field, source: "Window", fill: float, step: int) -> Field:
-        """Planes that cover `source`, with `step` style pixels to each of their own, as this window sees them."""
-        if source == self:
-            return planes
-        gains = np.subtract(self.box, source.box) // step * (-1, -1, 1, 1)
-        left, top, right, bottom = gains.clip(min=0)
-        padded = np.pad(planes, ((0, 0), (top, bottom), (left, right)), constant_values=fill)
-        x, y = (-gains[:2]).clip(min=0)
-        return padded[:, y : y + self.height // step, x : x + self.width // step]
-
     def turn(self, image: Image.Image, source: "Window", degrees: float, zoom: float = 1) -> Image.Image:
         """An image that covers `source`, turned anticlockwise and enlarged about (0, 0), as this window sees it."""
         cos, sin = (each / zoom for each in heading(-degrees))
