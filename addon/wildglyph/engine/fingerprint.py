@@ -22,7 +22,7 @@ def fingerprints(shot: Shot) -> list[str]:
             return _digest(_engine(), shot.size)
         if clean == 1:
             return _digest(canvas, _plain(pose))
-        return _digest(look, past, _moment(shot, frame), clean, shot.value("speed", frame) if past else None)
+        return _digest(look, past, _moment(shot, frame), clean)
 
     return [fingerprint(frame, past) for frame, past in zip(shot.frames, pasts, strict=True)]
 
@@ -36,7 +36,7 @@ def lineages(shot: Shot) -> list[str]:
 
 
 def _moment(shot: Shot, frame: int) -> tuple[object, ...]:
-    return _plain(shot.pose(frame)), shot.wildness(frame), shot.seconds(frame)
+    return _plain(shot.pose(frame)), shot.wildness(frame), shot.seconds(frame), shot.value("speed", frame)
 
 
 def _plain(pose: Pose) -> tuple[object, ...]:

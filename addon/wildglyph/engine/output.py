@@ -52,7 +52,7 @@ def write_frames(
             )
         if matte:
             _write(kind, np.ascontiguousarray(pixels[..., 3]), matte_file(folder, frame, format))
-        return _write(kind, _bled(pixels) if bleed else pixels, frame_file(folder, frame, format))
+        return _write(kind, bleed_edges(pixels) if bleed else pixels, frame_file(folder, frame, format))
 
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
@@ -76,7 +76,8 @@ def _write(kind: Format, pixels: Pixels, path: Path) -> Path:
     return path
 
 
-def _bled(pixels: Pixels) -> Pixels:
+def bleed_edges(pixels: Pixels) -> Pixels:
+    """Gives transparent pixels the mean colour, in place."""
     sample = pixels[::8, ::8]
     visible = sample[sample[..., 3] > 0]
     if len(visible):

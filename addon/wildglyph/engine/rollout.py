@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .fields import DEPTH, HISTORY, LEAST, Field, displace, ease
+from .fields import DEPTH, HISTORY, LEAST, REACH, Field, displace, ease
 from .fingerprint import lineages
 from .runtime import Runtime
 from .session import Session
@@ -21,6 +21,7 @@ PRE_ROLL = 20  # Steps before the first frame, so that the shot opens on a fire 
 _MEMORY = 0.98  # Of each offset, as the predictor sees it. With all of it, plumes linger and the area wanders.
 _FLARE = 0.12  # How much the shown offset is exaggerated at full deformation, where the predictor holds back.
 _CLOSING = 24  # Steps in which the end of a loop is steered onto its start.
+_LINGER = 0.85  # How much of the flames stays behind where the shape has gone. Slow ones would stay too long.
 _SETTLE = 5  # Steps in which flames take to a new shape,
 _SLOW = 0.5  # and the speed below which they would come too late.
 _ROUGH = 3  # Steps for a rough picture.
@@ -76,9 +77,10 @@ class Rollout(Structure):
     def catch_up(self, frame: int) -> Iterator[None]:
         self._resume(frame)
         if not self._recent:
-            self._recent.append(self._ignite(self._given(self._first)))
+            self._recent.append(self._ignite(self._given(self._first)[1]))
         while (state := self._recent[-1]).step < self._step(frame):
-            state = self._advance(state, self._given(state.step + 1))
+            cause, given = self._given(state.step + 1)
+            state = self._advance(state, given, _LINGER * min(1, self._shot.value("speed", cause)) ** 2)
             self._recent.append(state)
             if self._session.memory and state.step % _KEPT == 0:
                 self._session.keep(self._lineage(state.step), state)
@@ -105,16 +107,22 @@ class Rollout(Structure):
             for share in np.linspace(0, 1, HISTORY, dtype=np.float32)
         ]
         history = tuple(_remembered(stage, offset, given[1]) for offset in offsets)
-        return State(self._first, given, _shape(stage), Plane.of(stage, offsets[-1]), history)
+        return State(self._first, given, Plane.of(stage, stage.coarse_distance), Plane.of(stage, offsets[-1]), history)
 
-    def _advance(self, state: State, given: Given) -> State:
+    def _advance(self, state: State, given: Given, linger: float = 0) -> State:
         step, lead_in = state.step + 1, state.lead_in
         stage = self._session.stages.get(self._shot, given[0])
-        # Where the shape has grown, the past is given the new ink too, or it would catch fire late. Where it has gone,
-        # the past stays as it was, and those flames burn out.
-        shape = _shape(stage)
-        grown = np.maximum(shape.values - state.shape.on(stage, -DEPTH), 0)
-        history = np.concatenate([plane.on(stage, -DEPTH) + grown for plane in state.history])
+        shape, history = (
+            Plane.of(stage, stage.coarse_distance),
+            np.concatenate([plane.on(stage, -DEPTH) for plane in state.history]),
+        )
+        if given[0] != state.given[0]:
+            # Where the shape has grown, the past is given the new ink too, or it would catch fire late. Where it has
+            # gone, some of the past lingers and burns out.
+            before = state.shape.on(stage, -REACH)
+            grown = np.maximum(shape.values.clip(min=-DEPTH) - before.clip(min=-DEPTH), 0)
+            gone = np.maximum(before - shape.values, 0) * np.float32(1 - linger)
+            history = np.maximum(history - gone, np.minimum(history, -DEPTH)) + grown
         offset = self._run("predict", stage, given[1], history=history, noise=self._noise(stage, step / self._rate))
         # A rollout never forgets its start, so periodic noise alone does not close a loop. The last steps are drawn
         # toward those that led into the first frame, and the predictor, which sees the result, keeps it one fire.
@@ -147,16 +155,17 @@ class Rollout(Structure):
     def _given_on(self, frame: int) -> Given:
         return self._shot.pose(frame), max(round(self._shot.wildness(frame), 6), LEAST)
 
-    def _given(self, step: int) -> Given:
-        """What held when the step began. So no frame depends on a later one, and a rebake can keep the earlier ones."""
+    def _given(self, step: int) -> tuple[int, Given]:
+        """The first frame that needs a step, and what held when it began. So no frame depends on a later one."""
         frames, begun = self._shot.frames, (step - 1) % self._lap if self._lap else step - 1
         index = self._index(begun)
-        pose, after = self._given_on(frames[index % len(frames)])
+        frame = frames[index % len(frames)]
+        pose, after = self._given_on(frame)
         if not index:
-            return pose, after
+            return frame, (pose, after)
         _, before = self._given_on(frames[index - 1])
         start, end = self._positions[index - 1 : index + 1]
-        return pose, round(float(before + (after - before) * (begun - start) / (end - start)), 6)
+        return frame, (pose, round(float(before + (after - before) * (begun - start) / (end - start)), 6))
 
     def _index(self, position: int) -> int:
         """Of the first frame past a position."""
@@ -168,10 +177,6 @@ class Rollout(Structure):
     @cached_property
     def _lineages(self) -> list[str]:
         return lineages(self._shot)
-
-
-def _shape(stage: Stage) -> Plane:
-    return Plane.of(stage, stage.coarse_distance.clip(-DEPTH, DEPTH))
 
 
 def _remembered(stage: Stage, offset: Field, deformation: float) -> Plane:
