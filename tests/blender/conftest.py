@@ -53,12 +53,13 @@ class Studio:
         return bpy.data.objects["Text"]
 
     def image(self, text=None):
-        (plane,) = (text or self.text).children
+        (plane,) = [child for child in (text or self.text).children if child.wildglyph.is_plane]
         return plane.active_material.node_tree.nodes["Wildglyph Frames"].image
 
     def files(self, text=None):
-        """Everything in the folder of the bake that is showing."""
-        return sorted(Path(bpy.path.abspath(self.image(text).filepath)).resolve().parent.iterdir())
+        """The frames of the bake that is showing, and any stray file beside them."""
+        folder = Path(bpy.path.abspath(self.image(text).filepath)).resolve().parent
+        return sorted(file for file in folder.iterdir() if file.is_file())
 
     def bake(self, start=None, end=None):
         if start is not None:

@@ -1,62 +1,90 @@
 """One bake, from sampling the scene to showing the frames. The scene changes only once every frame is written."""
 
+import json
+from dataclasses import replace
+from typing import Any
+
 import bpy
 from bpy.types import Context, Object
 
 from ..engine import WildglyphError
-from . import delivery, record, storage
+from ..worker import Job
+from . import delivery, record, storage, viewport
 from .operator_base import being_baked
-from .process import Worker
-from .properties import effect
+from .process import Child
+from .properties import effect, is_source
 from .record import current_bake as current_bake
 from .sampling import sample_shot
+from .staleness import signature
 
-# By the text's session_uid: Undo and renaming can happen mid-bake, and neither references nor names survive both.
-_running: dict[int, "Bake"] = {}
+_running: dict[int, "Bake"] = {}  # By the text's session_uid.
 
 
 class Bake:
     """Starts when made. Call `poll` until it returns True, and `close` in any case."""
 
     def __init__(self, context: Context, text: Object) -> None:
+        assert context.scene
+        settings = effect(text)
         self._text_uid = text.session_uid
         self._shot, self._corners = sample_shot(context, text)
-        self._frames = storage.create(text.name, self._shot.frames)
+        self._signature = signature(context.scene, text)  # Now, so that edits made during the bake leave it stale.
+        clean = tuple(self._shot.value("clean", frame) for frame in self._shot.frames)
+        self._frames = storage.Frames(
+            storage.new_folder(text.name),
+            self._shot.frames,
+            settings.format,
+            settings.matte,
+            settings.loop,
+            clean if any(clean) else (),
+        )
+        self._news: dict[str, Any] = {"written": 0, "reused": 0}
         self._shown = False
+        self._worker = Child("bake")
         try:
-            self._worker = Worker(self._shot, self._frames.folder)
+            shot_file, job_file = self._worker.scratch / "shot", self._worker.scratch / "job"
+            self._shot.save(shot_file)
+            job_file.write_text(json.dumps(_job(text, self._frames)))
+            self._worker.start("worker", shot_file, job_file)
         except OSError as error:
-            storage.delete(self._frames)
+            self.close()
             raise WildglyphError(f"The bake could not start: {error}.") from error
         _running[self._text_uid] = self
         being_baked.add(self._text_uid)
 
     @property
     def progress(self) -> float:
-        return self._worker.written / len(self._shot.frames)
+        return int(self._news["written"]) / len(self._shot.frames)
 
     @property
     def status(self) -> str:
-        return f"Baking {self._worker.written} / {len(self._shot.frames)}"
+        return f"Baking {self._news['written']} / {len(self._shot.frames)}"
 
     @property
     def summary(self) -> str:
-        frames, (width, height) = self._shot.frames, self._shot.size
-        return f"Baked frames {frames[0]} to {frames[-1]} at {width} × {height}. {self._worker.device_note}"
+        frames, (width, height), reused = self._shot.frames, self._shot.size, self._news["reused"]
+        work = f" Redid {len(frames) - reused} of {len(frames)}." if reused else ""
+        return f"Baked frames {frames[0]} to {frames[-1]} at {width} × {height}.{work} {self._news['device']}"
 
     def poll(self) -> bool:
-        """True once the frames are on the plane; raises WildglyphError if they never will be."""
-        if not self._worker.poll():
+        """True once the frames are delivered; raises WildglyphError if they never will be."""
+        for news in self._worker.reports():
+            if "error" in news:
+                raise WildglyphError(news["error"])
+            self._news |= news
+        if not self._worker.finished:
             return False
         text = next((obj for obj in bpy.data.objects if obj.session_uid == self._text_uid), None)
-        if text is None or text.type != "FONT":
-            raise WildglyphError("The text was deleted during the bake.")
-        storage.keep(self._frames)
+        if text is None or not is_source(text) or not text.users_collection:
+            raise WildglyphError("The object was deleted during the bake.")
+        frames = replace(self._frames, luminous=self._news["luminous"])
+        viewport.clear()
+        storage.keep(frames)
         self._shown = True
-        record.remember(text, (self._corners, self._frames), "", [])
-        delivery.show(text, self._corners, self._frames)
         effect(text).enabled = True
         effect(text).last_bake = self.summary
+        record.remember(text, (self._corners, frames), self._signature, self._news["fingerprints"])
+        delivery.show(text, self._corners, frames)
         return True
 
     def close(self) -> None:
@@ -75,3 +103,14 @@ def running_bake(text: Object) -> Bake | None:
 def cancel_all() -> None:
     for bake in list(_running.values()):
         bake.close()
+
+
+def _job(text: Object, frames: storage.Frames) -> Job:
+    _, old = current_bake(text) or (None, frames)
+    return Job(
+        folder=str(frames.folder),
+        format=frames.format,
+        matte=frames.matte,
+        old_folder=str(old.folder),
+        old_frames=dict(zip(effect(text).baked.fingerprints.split(), old.numbers, strict=False)),
+    )

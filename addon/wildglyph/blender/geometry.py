@@ -1,85 +1,69 @@
-"""A Text object's evaluated geometry, flattened along its own Z axis."""
+"""An object's evaluated faces, as triangles."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import cast
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
-from bpy.types import Object, TextCurve, VectorFont
-from mathutils import Vector
+from bpy.types import Collection, Depsgraph, Material, Mesh, Object
 from numpy.typing import NDArray
-from PIL import ImageFont
 
-from ..engine import Shape, WildglyphError
-
-_USUAL_CAP_HEIGHT = 0.7  # Of the font size, for fonts whose H is blank.
+Points = NDArray[np.float32]
 
 
-@dataclass(frozen=True)
-class Letters:
-    """A shape, and where it lies in its object's space."""
-
-    shape: Shape
-    centre: Vector  # The middle of the ink, on the front face.
-    cap_height: float
-
-    def corners(self, width: float, height: float) -> list[Vector]:
-        """A rectangle about the centre, given in cap heights; anticlockwise from the bottom left."""
-        signs = ((-1, -1), (1, -1), (1, 1), (-1, 1))
-        return [self.centre + Vector((x * width, y * height, 0)) * (self.cap_height / 2) for x, y in signs]
+class Faces(NamedTuple):
+    triangles: Points  # (count, 3 corners, xyz)
+    material: Material | None
 
 
-def read_letters(evaluated: Object) -> Letters:
-    curve = cast("TextCurve", cast("Object", evaluated.original).data)
-    _check_fonts(curve)
-    triangles = _triangles(evaluated)
-    if not len(triangles):
-        cause = "has no faces: check its Fill Mode and modifiers" if curve.body.strip() else "is empty: type some text"
-        raise WildglyphError(f'"{evaluated.name}" {cause}.')
-    low, high = triangles.min((0, 1)), triangles.max((0, 1))
-    cap_height = _cap_height(curve)
-    centre = Vector((*(low + high)[:2] / 2, high[2]))
-    return Letters(Shape.from_triangles(triangles[..., :2], cap_height), centre, cap_height)
+def read_faces(evaluated: Object, depsgraph: Depsgraph | None = None) -> list[Faces]:
+    """In the object's space, by material. With a depsgraph, what its Geometry Nodes leave as instances counts too."""
+    slots = [slot.material for slot in evaluated.material_slots]
+    if depsgraph and any(modifier.type == "NODES" for modifier in evaluated.modifiers):
+        return list(_reference_faces(evaluated, depsgraph, slots))
+    mesh = evaluated.to_mesh()
+    faces = list(_mesh_faces(mesh, slots)) if mesh else []
+    evaluated.to_mesh_clear()
+    return faces
 
 
-def _triangles(obj: Object) -> NDArray[np.float32]:
-    """(count, 3 corners, xyz) in the object's space."""
-    mesh = obj.to_mesh()
-    if mesh is None:
-        return np.empty((0, 3, 3), np.float32)
+def transformed(faces: list[Faces], matrices: Any) -> list[Faces]:
+    """A copy of the faces for each 4 × 4 matrix."""
+    stack = np.array(matrices, np.float32).reshape(-1, 1, 4, 4)
+    turn, shift = stack[..., :3, :3].swapaxes(-1, -2), stack[..., None, :3, 3]
+    return [Faces((triangles @ turn + shift).reshape(-1, 3, 3), material) for triangles, material in faces]
+
+
+def _mesh_faces(mesh: Mesh, materials: list[Material | None]) -> Iterator[Faces]:
     points = np.empty((len(mesh.vertices), 3), np.float32)
     corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
+    indices = np.empty(len(corners), np.int32)
     mesh.vertices.foreach_get("co", points.ravel())
     mesh.loop_triangles.foreach_get("vertices", corners.ravel())
-    obj.to_mesh_clear()
-    return points[corners]
+    mesh.loop_triangles.foreach_get("material_index", indices)
+    for index in np.unique(indices):
+        yield Faces(points[corners[indices == index]], materials[min(index, len(materials) - 1)] if materials else None)
 
 
-def _cap_height(curve: TextCurve) -> float:
-    """The height of an H in the text's font and size, whichever letters the text itself has."""
-    sample = cast("TextCurve", bpy.data.curves.new("H", "FONT"))
-    sample.body, sample.font, sample.size = "H", curve.font, curve.size
-    try:
-        triangles = _triangles(bpy.data.objects.new("H", sample))
-    finally:
-        bpy.data.curves.remove(sample)  # Takes its object with it.
-    return float(np.ptp(triangles[..., 1])) if len(triangles) else _USUAL_CAP_HEIGHT * curve.size
-
-
-def _check_fonts(curve: TextCurve) -> None:
-    """Blender silently draws its own font in place of one that it cannot read."""
-    faces = ((curve.font, curve.font_italic), (curve.font_bold, curve.font_bold_italic))
-    used = {faces[character.use_bold][character.use_italic] for character in curve.body_format}
-    for font in filter(None, used):
-        if font.filepath != "<builtin>" and not font.packed_file:
-            _check_font_file(font)
-
-
-def _check_font_file(font: VectorFont) -> None:
-    path = Path(bpy.path.abspath(font.filepath, library=font.library))
-    try:
-        ImageFont.FreeTypeFont(path)
-    except OSError as error:
-        cause = "cannot be read" if path.exists() else "is missing"
-        raise WildglyphError(f'The font "{font.name}" {cause} ({path}). Find it, or choose another.') from error
+def _reference_faces(reference: Any, depsgraph: Depsgraph, slots: list[Material | None]) -> Iterator[Faces]:
+    """The faces of an object, a collection or a geometry set, any of which can be instanced."""
+    if isinstance(reference, Collection):
+        for obj in reference.all_objects:
+            evaluated = obj.evaluated_get(depsgraph)
+            matrix = evaluated.matrix_world.copy()
+            matrix.translation -= reference.instance_offset
+            yield from transformed(list(_reference_faces(evaluated, depsgraph, slots)), matrix)
+    elif isinstance(reference, Object):
+        if reference.type in {"CURVE", "FONT", "MESH"}:
+            whole: Any = reference.evaluated_get(depsgraph)
+            yield from _reference_faces(whole.evaluated_geometry(), depsgraph, slots)
+    elif reference is not None:
+        if mesh := reference.mesh:
+            yield from _mesh_faces(mesh, list(mesh.materials) if any(mesh.materials) else slots)
+        if cloud := reference.instances_pointcloud():
+            matrices, indices = np.empty((len(cloud.points), 4, 4), np.float32), np.empty(len(cloud.points), np.int32)
+            cloud.attributes["instance_transform"].data.foreach_get("value", matrices.ravel())
+            cloud.attributes[".reference_index"].data.foreach_get("value", indices)
+            references = reference.instance_references()
+            for index in np.unique(indices):
+                faces = list(_reference_faces(references[index], depsgraph, slots))
+                yield from transformed(faces, matrices[indices == index].swapaxes(1, 2))  # Stored by column.

@@ -1,42 +1,55 @@
-"""The public operators: bpy.ops.wildglyph.add, bake, remove and use_standard."""
+"""The public operators: bpy.ops.wildglyph.add, remove, fit_range, bake and use_standard."""
 
 import contextlib
 import time
 
 import bpy
-from bpy.types import Context, Event, Operator, Timer
+from bpy.types import Context, Event, Object, Operator, Timer
 
 from ..engine import WildglyphError
-from . import delivery, record
+from . import countdown, delivery, record, viewport
 from .bake import Bake
 from .material import view_settings
 from .operator_base import EffectOperator, Result
-from .properties import effect
+from .properties import effect, has_cues
+from .sources import chosen_sources, join_parts, release_parts
 
 _POLL_SECONDS = 0.05
 
 
 class WILDGLYPH_OT_add(EffectOperator):
-    """Give this text an animated style"""
+    """Give the active text or image, or the selected curves and meshes, an animated style"""
 
     bl_idname = "wildglyph.add"
     bl_label = "Add Effect"
 
+    @classmethod
+    def find(cls, context: Context) -> Object | None:
+        return next(iter(chosen_sources(context)), None)
+
     def execute(self, context: Context) -> Result:
-        effect(self.text(context)).enabled = True
+        owner, *parts = chosen_sources(context)
+        if parts:
+            join_parts(owner, parts)
+        effect(owner).enabled = True
+        effect(owner).part_of = None
+        assert context.view_layer
+        context.view_layer.objects.active = owner
         return {"FINISHED"}
 
 
 class WILDGLYPH_OT_remove(EffectOperator):
-    """Remove the effect and its plane, and show the plain text again"""
+    """Remove the effect and its bake from the scene, and show the plain text or logo again"""
 
     bl_idname = "wildglyph.remove"
     bl_label = "Remove Effect"
 
     def execute(self, context: Context) -> Result:
         text = self.text(context)
+        viewport.clear()
         delivery.remove(text)
         record.forget(text)
+        release_parts(text)
         effect(text).enabled = False
         effect(text).last_bake = ""
         assert context.view_layer
@@ -44,8 +57,29 @@ class WILDGLYPH_OT_remove(EffectOperator):
         return {"FINISHED"}
 
 
+class WILDGLYPH_OT_fit_range(EffectOperator):
+    """Set the scene's frame range to the countdown or word list, with its message"""
+
+    bl_idname = "wildglyph.fit_range"
+    bl_label = "Fit Frame Range"
+
+    def execute(self, context: Context) -> Result:
+        scene, text = context.scene, self.text(context)
+        assert scene
+        if not has_cues(text):
+            return self.fail(WildglyphError("Choose Countdown or Word List first."))
+        try:
+            plan = countdown.plan(scene, text)
+        except WildglyphError as error:
+            return self.fail(error)
+        if (first := plan.starts[0]) < 0:
+            return self.fail(WildglyphError(f"It would begin on frame {first}: move its end {-first} frames later."))
+        scene.frame_start, scene.frame_end = first, plan.last_frame
+        return {"FINISHED"}
+
+
 class WILDGLYPH_OT_bake(EffectOperator):
-    """Bake the scene's frame range and show it on a plane in place of the text. Esc cancels"""
+    """Bake the scene's frame range and show it in place of the object. Unchanged frames are kept. Esc cancels"""
 
     bl_idname = "wildglyph.bake"
     bl_label = "Bake"
@@ -120,12 +154,10 @@ def _show_status(context: Context, status: str | None) -> None:
     """Set the status bar's text, and redraw the sidebars for the sake of their progress bars."""
     if context.workspace:
         context.workspace.status_text_set(status)
-    assert context.window_manager
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
-                    region.tag_redraw()
+    for area in viewport.views():
+        for region in area.regions:
+            if region.type == "UI":
+                region.tag_redraw()
 
 
-CLASSES = (WILDGLYPH_OT_add, WILDGLYPH_OT_remove, WILDGLYPH_OT_bake, WILDGLYPH_OT_use_standard)
+CLASSES = (WILDGLYPH_OT_add, WILDGLYPH_OT_remove, WILDGLYPH_OT_fit_range, WILDGLYPH_OT_bake, WILDGLYPH_OT_use_standard)

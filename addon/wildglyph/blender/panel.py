@@ -1,15 +1,22 @@
-"""The Wildglyph tab in the 3D Viewport's sidebar."""
+"""The Wildglyph tab in the 3D Viewport's sidebar: the first panel, which is all that a first title needs."""
 
-import textwrap
+from bpy.types import Context, Object, Panel, UILayout
 
-from bpy.types import Context, Object, Panel, SpaceView3D, UILayout
-
+from . import preview
 from .bake import running_bake
 from .material import view_settings
-from .plane import find_plane, frames_are_missing
 from .properties import effect, text_of
+from .shapes import parts_without_faces
+from .sources import chosen_sources, source_objects
+from .staleness import State
+from .widgets import paragraph
 
-_CHARACTER_WIDTH = 7  # Pixels at an interface scale of 1, erring wide.
+_ICONS = {
+    "FONT": "OUTLINER_OB_FONT",
+    "CURVE": "OUTLINER_OB_CURVE",
+    "MESH": "OUTLINER_OB_MESH",
+    "EMPTY": "OUTLINER_OB_IMAGE",
+}
 
 
 class WILDGLYPH_PT_effect(Panel):
@@ -22,70 +29,75 @@ class WILDGLYPH_PT_effect(Panel):
         layout = self.layout
         assert layout
         text = text_of(context.object)
-        if text is None:
-            layout.label(text="Select a Text object", icon="OUTLINER_OB_FONT")
-        elif not effect(text).enabled:
-            layout.operator("wildglyph.add", icon="ADD")
-        else:
+        if text and effect(text).enabled:
             _draw_settings(layout, text)
             _draw_bake(layout, text)
             _draw_notes(layout, context, text)
+        elif chosen := chosen_sources(context):
+            layout.operator("wildglyph.add", icon="ADD")
+            if len(chosen) > 1:
+                paragraph(layout, context, f"The {len(chosen)} selected objects become one logo.")
+        else:
+            paragraph(layout, context, "Select a Text object, a logo's curves or meshes, or an image.")
 
 
 def _draw_settings(layout: UILayout, text: Object) -> None:
-    settings = effect(text)
+    settings, parts = effect(text), len(source_objects(text))
     header = layout.row()
-    header.label(text=text.name, icon="OUTLINER_OB_FONT", translate=False)
+    name = text.name if parts == 1 else f"{text.name} ({parts} parts)"
+    header.label(text=name, icon=_ICONS[text.type], translate=False)  # type: ignore[arg-type]
     header.operator("wildglyph.remove", text="", icon="X", emboss=False)
 
     picker = layout.column(align=True)
-    picker.template_icon_view(settings, "style_picker", show_labels=True)
+    picker.template_icon_view(settings, "style_picker", show_labels=True, scale=5)
     picker.prop(settings, "style_picker", text="")
 
     keyable = layout.row(align=True)
     keyable.prop(settings, "deformation")
     keyable.prop_decorator(settings, "deformation")
-    column = layout.column(align=True)
-    column.prop(settings, "seed")
-    column.prop(settings, "resolution", text="Resolution" if settings.resolution else "Resolution (Auto)")
 
 
 def _draw_bake(layout: UILayout, text: Object) -> None:
-    row = layout.row()
-    row.scale_y = 1.5
+    row = layout.row(align=True)
+    row.scale_y = row.scale_x = 1.5
     if bake := running_bake(text):
         row.progress(factor=bake.progress, text=bake.status)
         layout.label(text="Esc to cancel")
     else:
         row.operator("wildglyph.bake", icon="RENDER_ANIMATION")
+        row.prop(effect(text), "preview", text="", icon="HIDE_OFF" if effect(text).preview else "HIDE_ON")
 
 
 def _draw_notes(layout: UILayout, context: Context, text: Object) -> None:
-    plane = find_plane(text)
-    if plane is None:
-        return
-    if frames_are_missing(plane):
-        warning = layout.column()
-        warning.alert = True
-        _paragraph(warning, context, "The baked frames are missing. Bake again.")
-        return
-    _paragraph(layout, context, effect(text).last_bake)
-    assert isinstance(context.space_data, SpaceView3D)
-    if context.space_data.shading.type in {"SOLID", "WIREFRAME"}:
-        _paragraph(layout, context, "Switch to Material Preview to see the bake.")
+    assert context.scene
+    state, draft = preview.state(context.scene, text), preview.draft(text)
+    if state == State.MISSING:
+        _warn(layout, context, "Frames are missing", "Bake again.")
+    elif state == State.STALE:
+        _warn(layout, context, "Bake is out of date", "Renders use it until you bake again.")
+    elif state == State.FRESH:
+        paragraph(layout, context, effect(text).last_bake)
+    if draft and draft.problem:
+        paragraph(layout, context, draft.problem, alert=True)
+    elif draft and not draft.picture:
+        paragraph(layout, context, "Starting the draft…")
+    elif draft:
+        paragraph(
+            layout, context, "Showing a draft. Bake to render it." if state == State.UNBAKED else "Showing a draft."
+        )
+    if (lines := parts_without_faces(text)) and not (draft and draft.problem):
+        names = ", ".join(lines[:3]) + ("…" if len(lines) > 3 else "")
+        paragraph(layout, context, f"Left out, for want of a fill or a Bevel Depth: {names}")
     view = view_settings(context).view_transform
-    if view != "Standard":
+    if state == State.FRESH and view != "Standard":
         box = layout.box()
-        _paragraph(box, context, f"{view} softens the style's colors.")
+        paragraph(box, context, f"{view} softens the style's colors.")
         box.operator("wildglyph.use_standard")
 
 
-def _paragraph(layout: UILayout, context: Context, words: str) -> None:
-    """Labels do not wrap by themselves."""
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    assert context.region
-    assert context.preferences
-    characters = context.region.width / context.preferences.system.ui_scale / _CHARACTER_WIDTH
-    for line in textwrap.wrap(words, max(10, int(characters) - 6)):
-        column.label(text=line)
+def _warn(layout: UILayout, context: Context, title: str, advice: str) -> None:
+    box = layout.box()
+    heading = box.row()
+    heading.alert = True
+    heading.label(text=title, icon="ERROR")
+    paragraph(box, context, advice)

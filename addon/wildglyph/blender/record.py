@@ -32,7 +32,7 @@ def remember(text: Object, baked: Baked, signature: str, fingerprints: list[str]
     record.image = bpy.data.images.new(".Wildglyph bake", 1, 1)  # The dot keeps it out of Blender's menus.
     record.image.source = "SEQUENCE"  # Which Pack Resources leaves alone.
     record.image.filepath = storage.blend_path(frames.file(frames.numbers.start))
-    record.corners = [value for corner in corners for value in corner]
+    record.corners = [value for corner in corners for value in corner[:]]
     record.first, record.last = frames.numbers[0], frames.numbers[-1]
     record.format, record.matte, record.loop = frames.format, frames.matte, frames.loop
     record.clean, record.luminous = " ".join(map(str, frames.clean)), frames.luminous

@@ -1,15 +1,14 @@
 """Which objects an effect stands in for. A logo of several objects belongs to one of them; the rest are its parts."""
 
-import bpy
 from bpy.types import Context, Object
 from mathutils import Matrix
 
-from .properties import effect, is_source, text_of
+from .properties import effect, is_source, marked_objects, text_of
 
 
 def source_objects(text: Object) -> list[Object]:
     """The effect's owner and its parts, from the back to the front."""
-    parts = [obj for obj in bpy.data.objects if effect(obj).part_of == text and obj.users_collection and is_source(obj)]
+    parts = [obj for obj in marked_objects() if effect(obj).part_of == text and obj.users_collection and is_source(obj)]
     return sorted([text, *parts], key=lambda obj: effect(obj).layer)
 
 

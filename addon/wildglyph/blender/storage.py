@@ -20,7 +20,8 @@ from bpy.app.handlers import persistent
 from ..engine import WildglyphError
 from ..engine.files import unfinished
 from ..engine.halo import halo_file
-from ..engine.output import frame_file
+from ..engine.output import frame_file, matte_file
+from ..worker import frame_files
 
 _BAKES = "wildglyph_bakes"
 
@@ -38,38 +39,38 @@ class Frames:
     luminous: bool = False  # Its style gives light.
 
     def file(self, number: int) -> Path:
-        return frame_file(self.folder, number).with_suffix(f".{self.format[:3]}")
+        return frame_file(self.folder, number, self.format)
 
     def matte_file(self, number: int) -> Path:
-        return self.folder / "matte" / self.file(number).name
+        return matte_file(self.folder, number, self.format)
 
     def halo_file(self, number: int) -> Path:
         return halo_file(self.folder, number)
-
-    def files(self, number: int) -> list[Path]:
-        """All that a whole frame consists of."""
-        return [self.file(number), self.halo_file(number), *([self.matte_file(number)] if self.matte else [])]
 
 
 _never_saved: set[Frames] = set()
 
 
-def create(name: str, numbers: range) -> Frames:
+def new_folder(name: str) -> Path:
     """An empty folder beside the .blend, or among the user's Blender data while the file is unsaved."""
     root = Path(bpy.data.filepath).parent / _BAKES if bpy.data.filepath else _unsaved_root()
     stem = re.sub(r"\W+", "_", name)[:32]
-    frames = Frames(root / f"{stem}-{secrets.token_hex(4)}", numbers)
+    folder = root / f"{stem}-{secrets.token_hex(4)}"
     try:
-        frames.folder.mkdir(parents=True)
+        folder.mkdir(parents=True)
     except OSError as error:
         raise WildglyphError(f"Cannot make a folder for the bake in {root}: {error.strerror}.") from error
-    return frames
+    return folder
 
 
 def delete(frames: Frames) -> None:
     """Remove our own files, and the folder if that leaves it empty."""
     with contextlib.suppress(OSError):
-        files = [file for number in frames.numbers for file in frames.files(number)]
+        files = [
+            file
+            for number in frames.numbers
+            for file in frame_files(frames.folder, number, frames.format, frames.matte)
+        ]
         for file in files:
             file.unlink(missing_ok=True)
             unfinished(file).unlink(missing_ok=True)  # What a cancelled worker was writing.

@@ -26,13 +26,13 @@ def unregister() -> None:
     bpy.utils.previews.remove(_thumbnails)
 
 
-def names(chosen: str) -> list[str]:
-    """The bundled styles, then the chosen one if it is not among them."""
-    return list(dict.fromkeys([*bundled_styles(), chosen]))
+def names(chosen: str, *first: str) -> list[str]:
+    """Any that go `first`, the bundled styles, then the chosen one if it is not among them."""
+    return list(dict.fromkeys([*first, *bundled_styles(), chosen]))
 
 
-def entries(chosen: str) -> list[Entry]:
-    return [_entry(name, number) for number, name in enumerate(names(chosen))]
+def entries(chosen: str, *first: str) -> list[Entry]:
+    return [_entry(name, number) for number, name in enumerate(names(chosen, *first))]
 
 
 def locate(name_or_path: str) -> str:
@@ -42,6 +42,8 @@ def locate(name_or_path: str) -> str:
 
 @cache  # Blender keeps pointers into an entry's strings, so they must stay alive.
 def _entry(name: str, number: int) -> Entry:
+    if not name:
+        return "OWN", "Style's Own", "No mash-up", "NONE", number
     label = bpy.path.display_name(Path(name).name)
     try:
         style = Style.open(locate(name))

@@ -24,7 +24,7 @@ class EffectPanel(Panel):
         return text is not None and effect(text).enabled
 
     @staticmethod
-    def text(context: Context) -> Object:
+    def owner(context: Context) -> Object:
         text = text_of(context.object)
         assert text  # `poll` has passed.
         return text

@@ -1,0 +1,94 @@
+"""Whether a bake still matches the scene."""
+
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from ..engine import CONTROLS, WildglyphError, bundled_styles
+from . import countdown, record, styles
+from .animation import all_curves
+from .digest import Digest
+from .lettering import TYPOGRAPHY
+from .properties import effect, frame_rate, has_cues, marked_objects
+from .sources import source_objects
+
+_SETTINGS = (*CONTROLS, "direction", "format", "loop", "matte", "resolution", "seed")
+
+
+class State(Enum):
+    UNBAKED = auto()
+    FRESH = auto()
+    STALE = auto()
+    MISSING = auto()
+
+
+def bake_state(scene: Scene, text: Object, now: str | None = None) -> State:
+    """`now` is the effect's signature, if the caller has it."""
+    baked = record.current_bake(text)
+    if baked is None:
+        return State.UNBAKED
+    frames = baked[1]
+    if not all(frames.file(frames.numbers[end]).exists() for end in (0, -1)):
+        return State.MISSING
+    return State.FRESH if effect(text).baked.signature == (now or signature(scene, text)) else State.STALE
+
+
+def signature(scene: Scene, text: Object) -> str:
+    """Of everything that a bake depends on, except where the camera and the object are."""
+    settings, digest = effect(text), Digest()
+    digest.add(scene.frame_start, scene.frame_end, frame_rate(scene))
+    if has_cues(text) or not settings.resolution:
+        digest.add(scene.render.resolution_x, scene.render.resolution_y)
+    digest.add_properties(settings, _SETTINGS)
+    for style in (settings.style, settings.texture or settings.style):
+        if style in bundled_styles():
+            digest.add(style)
+        else:
+            digest.add_file(Path(styles.locate(style)))
+    if has_cues(text):
+        _add_cues(digest, scene, text)
+    else:
+        _add_shape(digest, text)
+    return digest.text()
+
+
+def shape_moves(text: Object) -> bool:
+    """Whether the shape can change from frame to frame."""
+    digest = Digest()
+    _add_shape(digest, text)
+    return digest.moves
+
+
+def adopt_old_bakes() -> None:
+    """Version 0.1 kept no signature, so its bakes are taken to match the file as it opens."""
+    for obj in marked_objects():
+        unrecorded = effect(obj).enabled and obj.is_editable and obj.users_scene and not effect(obj).baked.image
+        if unrecorded and (baked := record.current_bake(obj)):
+            record.remember(obj, baked, signature(obj.users_scene[0], obj), [])
+
+
+def _add_shape(digest: Digest, text: Object) -> None:
+    sources = source_objects(text)
+    for obj in sources:
+        digest.add_object(obj, text)
+    _add_colours(digest, text, sources)
+
+
+def _add_cues(digest: Digest, scene: Scene, text: Object) -> None:
+    settings = effect(text).countdown
+    try:
+        digest.add(countdown.plan(scene, text), settings.morph, settings.size)
+    except WildglyphError as error:
+        digest.add(str(error))
+    digest.add_properties(text.data, (*TYPOGRAPHY, *countdown.PLACEMENT))
+    _add_colours(digest, text, [text])
+
+
+def _add_colours(digest: Digest, text: Object, sources: list[Object]) -> None:
+    """Materials show only in the clean artwork."""
+    if effect(text).path_resolve("clean") or any(curve.data_path == "wildglyph.clean" for curve, _ in all_curves(text)):
+        slots: list[Any] = [slot for obj in sources for slot in obj.material_slots]
+        for material in filter(None, (slot.material for slot in slots)):
+            digest.add_properties(material, ("diffuse_color", "node_tree"))
