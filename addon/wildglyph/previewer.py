@@ -17,7 +17,7 @@ from typing import Any, TypedDict
 from PIL import Image
 
 from .engine import Preview, Shot, WildglyphError
-from .engine.output import _bleed as bleed_edges
+from .engine.output import bleed_edges
 from .worker import reporting
 
 _EFFECTS = 4  # Whose simulations are kept in memory.
