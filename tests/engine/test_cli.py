@@ -47,6 +47,12 @@ def test_keys_are_joined_linearly_and_a_part_equals_the_whole(tmp_path):
         (["--deformation", "0,5"], "such as 0.6"),
         (["--size", "large"], "1920x1080"),
         (["--height", "700"], "do not fit"),
+        (["--height", "0"], "above 0"),
+        (["--speed", "9"], "0 to 4"),
+        (["--direction", "inf"], "degrees"),
+        (["--colour", "blau"], "#ff8800"),
+        (["--image", "logo.png"], "not allowed"),
+        (["--texture", "lava"], "fire, maple"),
         (["--style", "lava"], "fire, maple"),
         (["--font", "lost.ttf"], "not found"),
         (["--out", __file__], "Cannot write"),
@@ -58,6 +64,45 @@ def test_an_error_is_one_line_and_writes_nothing(tmp_path, capsys, options, caus
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert not (tmp_path / "out").exists()
+
+
+def heights(folder, *frames):
+    boxes = [
+        Image.open(folder / f"{frame:04}.png").getchannel("A").point(lambda a: a > 127).getbbox() for frame in frames
+    ]
+    return [bottom - top for _, top, _, bottom in boxes]
+
+
+def sequence(folder, *words):
+    return main([*words, "--style", "maple", "--size", "160x90", "--out", str(folder), "--deformation", "0"])
+
+
+@pytest.mark.parametrize(("fps", "last"), [("24", 264), ("25", 275), ("29.97", 330)])
+def test_ten_to_zero_lasts_eleven_seconds(tmp_path, capsys, fps, last):
+    assert sequence(tmp_path, "countdown", "10", "0", "--fps", fps, "--only", str(last)) == 0
+    assert sequence(tmp_path, "countdown", "10", "0", "--fps", fps, "--only", str(last + 1)) != 0
+    assert f"1 to {last}." in capsys.readouterr().err
+
+
+def test_numbers_share_a_scale_and_each_message_or_word_has_its_own_fit(tmp_path):
+    timing = ["--fps", "4", "--morph", "0"]
+    assert sequence(tmp_path / "count", "countdown", "100", "3", "--step", "97", "--message", "HEH HEH", *timing) == 0
+    assert sequence(tmp_path / "words", "words", "H", "HEH HEH", "--bpm", "120", *timing) == 0
+    assert sequence(tmp_path / "title", "render", "HEH HEH") == 0
+    hundred, three, message = heights(tmp_path / "count", 1, 5, 24)
+    assert hundred == three
+    assert [message] == heights(tmp_path / "title", 1) == heights(tmp_path / "words", 4)
+    assert heights(tmp_path / "words", 2)[0] > 1.5 * message
+
+
+def test_a_logo_with_keys_in_another_format(tmp_path):
+    Shape.from_text("O", colour=(0, 0, 1)).artwork(50, (40, 40), (80, 80)).save(tmp_path / "logo.png")
+    keys = ["--frames", "1-3", "--reveal", "1:0,2:1", "--clean", "2:0,3:1", "--format", "png16", "--matte"]
+    assert sequence(tmp_path, "render", "--image", str(tmp_path / "logo.png"), *keys) == 0
+    empty, styled, clean = (np.asarray(Image.open(tmp_path / f"000{frame}.png")) for frame in (1, 2, 3))
+    assert not empty.any()
+    assert [pixels[pixels[..., 3] > 200, :3].mean(0).argmax() for pixels in (styled, clean)] == [0, 2]
+    assert len(list((tmp_path / "matte").iterdir())) == 3
 
 
 @without_cuda

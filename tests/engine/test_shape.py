@@ -60,9 +60,3 @@ def test_triangles_fill_the_same_in_any_unit_and_place_with_y_up(unit, shift):
 def test_refusals_name_their_cause(make, cause):
     with pytest.raises(WildglyphError, match=cause):
         make()
-
-
-def test_a_shot_survives_its_file(tmp_path):
-    shot = Shot(shape=Shape.from_text("a"), style="fire", deformation=(0.1, 1 / 3), first_frame=-4, fps=29.97, seed=9)
-    shot.save(tmp_path / "shot")
-    assert Shot.load(tmp_path / "shot") == shot

@@ -51,17 +51,23 @@ def response(style: str, levels: list[float], text: str = "R2D8", face: str | No
     return [_solid(_renderer(style, text, face, (level,), 128, seed).frame(1)) for level in levels]
 
 
+def read(pixels: NDArray[np.uint8]) -> str:
+    """What Tesseract makes of alpha, thresholded and shrunk to a line 36 pixels high."""
+    ink = Image.fromarray(_solid(pixels))
+    line = ink.crop(ink.getbbox()).convert("L")
+    line = line.resize((round(line.width * 36 / line.height), 36), Image.Resampling.LANCZOS)
+    return _tesseract(ImageOps.invert(ImageOps.expand(line, 12)))
+
+
 def legibility(style: str, deformation: float, words: tuple[str, ...] = WORDS, seed: int = 0) -> float:
-    """The share of characters that Tesseract reads, from alpha thresholded and shrunk to a line 36 pixels high."""
-    read = total = 0
+    """The share of characters that Tesseract reads."""
+    right = total = 0
     for index, (word, face) in enumerate(zip(words, cycle(FACES), strict=False)):
-        ink = Image.fromarray(_solid(_renderer(style, word, face, (deformation,), 128, seed + index).frame(1)))
-        line = ink.crop(ink.getbbox()).convert("L")
-        line = line.resize((round(line.width * 36 / line.height), 36), Image.Resampling.LANCZOS)
-        wanted, found = word.replace(" ", ""), _tesseract(ImageOps.invert(ImageOps.expand(line, 12)))
-        read += sum(block.size for block in SequenceMatcher(None, wanted, found).get_matching_blocks())
+        wanted = word.replace(" ", "")
+        found = read(_renderer(style, word, face, (deformation,), 128, seed + index).frame(1))
+        right += sum(block.size for block in SequenceMatcher(None, wanted, found).get_matching_blocks())
         total += len(wanted)
-    return read / total
+    return right / total
 
 
 def _tesseract(image: Image.Image) -> str:
