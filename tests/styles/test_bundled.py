@@ -7,9 +7,20 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from wildglyph.engine import Renderer, Shape, Shot, Style, bundled_styles
+from wildglyph.engine import (
+    MORPH,
+    Cues,
+    Renderer,
+    Shape,
+    Shot,
+    Style,
+    Timing,
+    bundled_styles,
+    number_labels,
+    set_numbers,
+)
 from wildglyph.engine.fields import REACH, signed_distance
 from wildglyph_training import scores
 from wildglyph_training.lettering import FONTS
@@ -22,6 +33,15 @@ def frames(style, deformation, count=1, text="B6", **values):
     shot = Shot(shape=Shape.from_text(text), style=style, deformation=(deformation,) * count, **values)
     renderer = Renderer(shot, "cpu")
     return np.stack([renderer.frame(number) for number in shot.frames])
+
+
+def holes(pixels):
+    """How many counters there are, leaving out chinks between leaves or flames."""
+    image, count = Image.fromarray(np.uint8(pixels[..., 3] > 127)).copy(), -1  # The outside is not one.
+    while len(clear := np.argwhere(np.asarray(image) == 0)):
+        ImageDraw.floodfill(image, clear[0, ::-1].tolist(), 1)
+        count += len(clear) - (np.asarray(image) == 0).sum() > 120
+    return count
 
 
 @every_style
@@ -81,8 +101,21 @@ def test_alpha_is_zero_away_from_the_letters_and_at_the_border(style, values):
 def test_soft_edges_have_the_styles_own_colour_not_black_or_white(style, size):
     (pixels,) = frames(style, 0.7, size=size)
     edge = pixels[(pixels[..., 3] > 16) & (pixels[..., 3] < 200)][:, :3].astype(int)
-    assert (edge.max(1) < 90).mean() < 0.02
+    assert (edge.max(1) < 75).mean() < 0.01
     assert (edge.min(1) > 170).mean() < 0.02
+
+
+@every_style
+def test_a_countdown_is_readable_in_the_middle_of_every_second(style):
+    labels = number_labels(9, 0)
+    starts, last = Timing().plan(len(labels), 1, 24)
+    cues = Cues(tuple(set_numbers(labels, Shape.from_line)), starts, MORPH)
+    renderer = Renderer(Shot(shape=cues, style=style, size=(200, 256), deformation=(0.6,) * last, swell=0.5), "cpu")
+    middles = [renderer.frame(start + 12) for start in starts]
+    clean = [np.asarray(shape.ink(renderer.shot.cap_pixels, (100, 128), (200, 256))) > 127 for shape in cues.shapes]
+    nearest = [np.argmin([scores.difference(pixels[..., 3] > 127, mask) for mask in clean]) for pixels in middles]
+    assert nearest == list(range(10))
+    assert list(map(holes, middles)) == [1, 2, 0, 1, 0, 1, 0, 0, 0, 1]
 
 
 def test_fire_burns_evenly_for_a_thousand_frames():
