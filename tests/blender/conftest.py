@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,8 @@ EXTENSION = "bl_ext.user_default.wildglyph"
 class Studio:
     """A Text object in front of a camera, and a designer's ways of looking at it."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, addon):
+        self.folder, self.addon = folder, addon
         scene = self.scene
         scene.frame_start = scene.frame_end = 1
         scene.render.resolution_x, scene.render.resolution_y = 160, 96
@@ -65,7 +66,7 @@ class Studio:
         if start is not None:
             self.scene.frame_start, self.scene.frame_end = start, end
         assert bpy.ops.wildglyph.bake() == {"FINISHED"}
-        return self.files(bpy.context.object.parent if bpy.context.object.wildglyph.is_plane else bpy.context.object)
+        return self.files(self.addon.blender.properties.text_of(bpy.context.object))
 
     def render(self, frame=1, engine="CYCLES"):
         if engine == "EEVEE":
@@ -76,6 +77,72 @@ class Studio:
         file = self.folder / "render.png"
         bpy.data.images["Render Result"].save_render(str(file))
         return self.read(file)
+
+    def shot(self, text=None):
+        """What a bake would be made from, and the corners of its canvas."""
+        return self.addon.blender.sampling.sample_shot(bpy.context, text or self.text)
+
+    def as_seen(self, pixels, corners, text):
+        """A frame where the studio's camera, which looks straight down, would see it on its plane."""
+        from PIL import Image
+
+        render, span = self.scene.render, self.scene.camera.data.ortho_scale
+        size = np.array((render.resolution_x, render.resolution_y))
+        bpy.context.view_layer.update()
+        placed = np.array([(text.matrix_world @ corner - self.scene.camera.location).xy for corner in corners])
+        bottom_left, _, top_right, top_left = placed / span * size.max() * (1, -1) + size / 2
+        steps = np.array([(top_right - top_left) / pixels.shape[1], (bottom_left - top_left) / pixels.shape[0]])
+        back = np.linalg.inv(steps.T)
+        affine = np.column_stack([back, -back @ top_left]).ravel()
+        picture = Image.fromarray(pixels).transform(tuple(size), Image.AFFINE, affine, Image.BILINEAR)
+        return np.asarray(picture) / 255
+
+    def artwork(self, text=None, frames=(1,)):
+        """The effect's clean artwork on each frame, as the camera would see it. It needs no network, so it is quick."""
+        text = text or self.text
+        text.wildglyph.style, text.wildglyph.clean = "maple", 1
+        shot, corners = self.shot(text)
+        renderer = self.addon.engine.Renderer(shot)
+        return [self.as_seen(renderer.frame(frame), corners, text) for frame in frames]
+
+    def state(self, text=None):
+        """UNBAKED, FRESH, STALE or MISSING."""
+        return self.addon.blender.staleness.bake_state(self.scene, text or self.text).name
+
+    def draft(self, text=None):
+        """Run the preview as its timer would, until it rests. Returns the draft's pixels, if one is showing."""
+        deadline = time.monotonic() + 120
+        while wait := self.addon.blender.preview.tick():
+            assert time.monotonic() < deadline
+            time.sleep(wait)
+        image = self.addon.blender.viewport.draft_image(text or self.text)
+        return image and np.array(image.pixels[:]).reshape(*image.size[:][::-1], 4)[::-1]
+
+    @staticmethod
+    def select(*objects):
+        """The first becomes active."""
+        bpy.ops.object.select_all(action="DESELECT")
+        for obj in objects:
+            obj.select_set(True)
+        bpy.context.view_layer.objects.active = objects[0]
+
+    @staticmethod
+    def key(struct, name, values):
+        for frame, value in values.items():
+            setattr(struct, name, value)
+            struct.keyframe_insert(name, frame=frame)
+
+    @staticmethod
+    def overlap(one, other):
+        """Of two pictures' ink, from 0 to 1."""
+        one, other = one[..., 3] > 0.5, other[..., 3] > 0.5
+        return (one & other).sum() / (one | other).sum()
+
+    @staticmethod
+    def box(picture):
+        """Left, top, right and bottom of the ink, in pixels."""
+        rows, columns = np.nonzero(picture[..., 3] > 0.5)
+        return np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1])
 
     def save(self, name):
         file = self.folder / name
@@ -119,6 +186,6 @@ def extension(extension_zip):
 
 
 @pytest.fixture
-def studio(extension, tmp_path):  # noqa: ARG001
+def studio(extension, tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True)
-    return Studio(tmp_path)
+    return Studio(tmp_path, extension)

@@ -1,5 +1,7 @@
 """What reaches the bake from the scene."""
 
+import math
+
 import bpy
 import numpy as np
 import pytest
@@ -8,18 +10,12 @@ FONT = "/usr/share/fonts/truetype/dejavu/DejaVuSerif-Bold.ttf"
 
 
 @pytest.fixture
-def sample(studio, extension):
-    return lambda: extension.blender.sampling.sample_shot(bpy.context, studio.text)[0]
-
-
-def key_deformation(text, values):
-    for frame, value in values.items():
-        text.wildglyph.deformation = value
-        text.keyframe_insert("wildglyph.deformation", frame=frame)
+def sample(studio):
+    return lambda: studio.shot()[0]
 
 
 def test_baked_files_are_the_engines_frames_for_the_keyed_shot(studio, extension, sample):
-    key_deformation(studio.text, {11: 0, 13: 1})
+    studio.key(studio.text.wildglyph, "deformation", {11: 0, 13: 1})
     studio.text.wildglyph.seed = 7
     studio.scene.frame_step = 2
     studio.scene.render.fps, studio.scene.render.fps_base = 30, 1.001
@@ -62,7 +58,7 @@ def test_font_spacing_and_modifiers_carry_over(studio, sample):
 
 
 def test_text_disabled_in_viewports_keeps_its_keys_and_modifiers(studio, sample):
-    key_deformation(studio.text, {1: 0, 2: 1})
+    studio.key(studio.text.wildglyph, "deformation", {1: 0, 2: 1})
     studio.scene.frame_end = 2
     studio.text.modifiers.new("Array", "ARRAY")
     expected = sample()
@@ -103,3 +99,35 @@ def test_automatic_resolution_follows_the_camera(studio, sample):
     assert max(sample().size) == 900
     studio.text.wildglyph.resolution = 300
     assert max(sample().size) == 300
+
+
+def test_every_control_takes_keys_and_drivers(studio, extension, sample):
+    studio.scene.frame_end = 3
+    settings, controls = studio.text.wildglyph, extension.engine.CONTROLS
+    stored = {name: math.radians if name == "reveal_direction" else float for name in controls}
+    for name, control in controls.items():
+        assert getattr(sample(), name) == pytest.approx((control.default,) * 3)
+        studio.key(settings, name, {1: stored[name](control.low), 3: stored[name](control.high)})
+    shot = sample()
+    for name, control in controls.items():
+        assert getattr(shot, name) == pytest.approx(
+            (control.low, (control.low + control.high) / 2, control.high), abs=1e-3
+        )
+
+    studio.text.animation_data_clear()
+    for name in controls:
+        settings.driver_add(name).driver.expression = f"frame * {stored[name](0.3)}"
+    shot = sample()
+    assert [getattr(shot, name) for name in controls] == [pytest.approx((0.3, 0.6, 0.9), abs=1e-3)] * len(controls)
+
+
+def test_mash_up_direction_and_loop_reach_the_shot(studio, sample):
+    settings = studio.text.wildglyph
+    upright = sample()
+    assert (upright.texture, upright.loop, settings.texture_picker) == (None, False, "OWN")
+    settings.texture_picker, settings.direction, settings.loop = "maple", math.pi / 2, True
+    shot = sample()
+    assert (shot.texture, shot.direction, shot.loop) == ("maple", 90, True)
+    assert shot.size[0] / shot.size[1] > upright.size[0] / upright.size[1]  # The room for flames has turned too.
+    settings.texture_picker = "OWN"
+    assert sample().texture is None

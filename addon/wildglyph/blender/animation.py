@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bpy.types import ID, FCurve
+from bpy.types import ID, FCurve, bpy_struct
 from bpy_extras import anim_utils
 
 _PATH = re.compile(r'(?P<owner>.*?)(?:(?:^|\.)(?P<name>\w+)|(?P<custom>\["(?:[^"\\]|\\.)*"\]))(?:\[(?P<index>\d+)\])?')
+_COMPONENTS = {"x": 0, "y": 1, "z": 2}
 
 
 def action_curves(player: Any) -> list[FCurve]:
@@ -15,7 +16,8 @@ def action_curves(player: Any) -> list[FCurve]:
     if not player or not player.action:
         return []
     bag = anim_utils.action_get_channelbag_for_slot(player.action, player.action_slot)  # type: ignore[func-returns-value]
-    return [curve for curve in bag.fcurves if not curve.mute and not curve.is_empty] if bag else []
+    curves: list[FCurve] = bag.fcurves if bag else []
+    return [curve for curve in curves if not (curve.mute or curve.is_empty or (curve.group and curve.group.mute))]
 
 
 def all_curves(block: ID) -> Iterator[tuple[FCurve, Any]]:
@@ -41,4 +43,7 @@ def resolve(block: ID, path: str) -> tuple[Any, str, int | None] | None:
     except ValueError:
         return None
     struct = block.path_resolve(parts["owner"]) if parts["owner"] else block
-    return struct, parts["name"] or parts["custom"], int(parts["index"]) if parts["index"] else None
+    if isinstance(struct, bpy_struct):
+        return struct, parts["name"] or parts["custom"], int(parts["index"]) if parts["index"] else None
+    whole = resolve(block, parts["owner"])  # The path ends in part of a value, as location.x does.
+    return whole and (whole[0], whole[1], _COMPONENTS.get(parts["name"]) if len(struct) == 3 else None)

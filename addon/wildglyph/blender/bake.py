@@ -15,7 +15,7 @@ from .process import Child
 from .properties import effect, is_source
 from .record import current_bake as current_bake
 from .sampling import sample_shot
-from .staleness import signature
+from .staleness import survey
 
 _running: dict[int, "Bake"] = {}  # By the text's session_uid.
 
@@ -28,7 +28,7 @@ class Bake:
         settings = effect(text)
         self._text_uid = text.session_uid
         self._shot, self._corners = sample_shot(context, text)
-        self._signature = signature(context.scene, text)  # Now, so that edits made during the bake leave it stale.
+        self._signature = survey(context.scene, text).signature  # Edits made during the bake must leave it stale.
         clean = tuple(self._shot.value("clean", frame) for frame in self._shot.frames)
         self._frames = storage.Frames(
             storage.new_folder(text.name),

@@ -1,7 +1,9 @@
 """A Text object as a countdown or a list of words. Its own body is only ever read."""
 
 import re
+import string
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, cast
 
 from bpy.types import Object, Scene, TextCurve
@@ -16,6 +18,7 @@ from .shapes import Subject
 from .sheet import Array, Sheet
 
 PLACEMENT = ("align_x", "align_y", "offset_x", "offset_y", "extrude")
+_SAFE = 0.94  # Of the view. Long lines are set small, with small flames, which would leave them no margin.
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ def cued_subject(
             raise WildglyphError(f'The font of "{text.name}" draws nothing for {words!r}.')
         return Shape.from_triangles(triangles, cap, origin=(0, baseline + cap / 2), colour=colour)
 
-    numbers = set_numbers(cues.numbers, shape) if cues.numbers else []
+    characters = sorted({*string.digits, *"".join(cues.numbers)}) if cues.numbers else []
+    numbers = _set_numbers(tuple(cues.numbers), tuple((each, shape(each)) for each in characters))
     widest = max((number.extent[0] for number in numbers), default=0)
     x = curve.offset_x + {"CENTER": 0, "RIGHT": -0.5}.get(curve.align_x, 0.5) * widest * cap
     y = curve.offset_y + cap_line(curve, align_y=curve.align_y)[0] + cap / 2
@@ -70,7 +74,7 @@ def cued_subject(
     room = room_in_shot([matrix for frame, matrix in projections.items() if frame >= landed], sheet)
     width, height = room or _like_the_render(scene, least)
     width, height = max(width, 1), max(height, 1)  # Text at the very edge of the frame still gets a legible message.
-    fit = (width * settings.size, height * settings.size)
+    fit = (width * _SAFE * settings.size, height * _SAFE * settings.size)
     words = [shape(each).fitted(fit, **flames) if each else None for each in cues.words]
     canvas = (max(width, fit[0], least[0]), max(height, fit[1], least[1]))
     return Subject(Cues((*numbers, *words), cues.starts, settings.morph), sheet), canvas
@@ -91,6 +95,11 @@ def ignored(text: Object) -> list[str]:
         "character spacing in numbers": effect(text).mode == "COUNTDOWN" and curve.space_character != 1,
     }
     return [name for name, found in present.items() if found]
+
+
+@lru_cache(8)  # A ten-minute clock takes too long to set on every edit of a draft.
+def _set_numbers(labels: tuple[str, ...], glyphs: tuple[tuple[str, Shape], ...]) -> list[Shape]:
+    return set_numbers(labels, dict(glyphs).__getitem__) if labels else []
 
 
 def _lines(words: str) -> str:

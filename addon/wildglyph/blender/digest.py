@@ -23,6 +23,7 @@ _IGNORED = frozenset(
         *types.ID.bl_rna.properties.keys(),
         *("animation_data", "bakes", "child_particles", "cycles", "edit_bones", "edit_format", "hide", "materials"),
         *("node_warnings", "panels", "particles", "point_cache", "texspace_location", "texspace_size"),
+        *("enum_definition", "paired_output", "textbox_state"),
     )
 )
 _IGNORED_PREFIXES = ("active", "bl_", "is_", "open_", "select", "show_")
@@ -59,10 +60,14 @@ class Digest:
         self._hash = hashlib.sha1(usedforsecurity=False)
         self._seen: dict[Any, int] = {}
         self._animation: dict[types.ID, dict[tuple[int, str], list[tuple[types.FCurve, Any]]]] = {}
+        self._definitions: dict[int, dict[str, Any]] = {}
         self._subject: types.Object | None = None  # Objects count by their place relative to this one.
 
     def text(self) -> str:
         return self._hash.hexdigest()
+
+    def blocks(self) -> frozenset[int]:
+        return frozenset(block.session_uid for block in self._animation)
 
     def add(self, *values: object) -> None:
         self._hash.update(repr(values).encode())
@@ -91,10 +96,10 @@ class Digest:
         self._subject = outer
 
     def add_struct(self, struct: Any, ignored: Collection[str] = ()) -> None:
-        if self._is_new(struct):
+        if struct.as_pointer() and self._is_new(struct):  # Some unset pointers give an empty struct, not None.
             self.moves |= isinstance(struct, _CLOCKED)
             self.add(struct.bl_rna.identifier)
-            self.add_properties(struct, [prop.identifier for prop in _inputs(struct) if prop.identifier not in ignored])
+            self.add_properties(struct, [name for name in self._inputs(struct) if name not in ignored])
 
     def add_properties(self, struct: Any, names: Iterable[str]) -> None:
         for name in names:
@@ -107,7 +112,7 @@ class Digest:
                 keyed.add(curve.array_index)
                 self.add(name, curve.array_index)
                 self._add_curve(curve, strip)
-        prop = struct.bl_rna.properties.get(name)
+        prop = self._inputs(struct).get(name) or struct.bl_rna.properties.get(name)
         if isinstance(value, types.bpy_struct):
             self._add_pointer(value)
         elif prop and prop.type == "COLLECTION":
@@ -115,9 +120,11 @@ class Digest:
         elif hasattr(value, "__len__") and not isinstance(value, str | set):
             numbers = enumerate(np.ravel(value[:] if prop else list(value)).tolist())
             self.add(name, [number for at, number in numbers if at not in keyed and index in {None, at}])
+        elif isinstance(value, set):
+            self.add(name, sorted(value))
         # Leaving defaults out keeps the digest the same when a release of Blender adds a property.
-        elif not keyed and value is not None and value != getattr(prop, "default", None):
-            self.add(name, sorted(value) if isinstance(value, set) else value)
+        elif not keyed and value is not None and (name == "default_value" or value != getattr(prop, "default", None)):
+            self.add(name, value)
 
     def _add_pointer(self, value: Any) -> None:
         if isinstance(value, types.Object):
@@ -199,7 +206,7 @@ class Digest:
         """Numbers of many items, a property at a time."""
         if not len(items):
             return
-        for prop in [items[0].bl_rna.properties[name] for name in names] if names else _inputs(items[0]):
+        for prop in [items[0].bl_rna.properties[name] for name in names] if names else self._inputs(items[0]).values():
             if prop.type in _DTYPES:
                 column = np.empty(len(items) * max(1, prop.array_length), _DTYPES[prop.type])
                 items.foreach_get(prop.identifier, column)
@@ -240,22 +247,26 @@ class Digest:
                     self._animation[block][found[0].as_pointer(), found[1]].append((curve, strip))
         return self._animation[block]
 
+    def _inputs(self, struct: Any) -> dict[str, Any]:
+        """The definitions of the properties that can affect a shape, by name."""
+        kind = struct.bl_rna.as_pointer()
+        if kind not in self._definitions:
+            self._definitions[kind] = {
+                name: prop
+                for name, prop in struct.bl_rna.properties.items()
+                if name not in _IGNORED
+                and not name.startswith(_IGNORED_PREFIXES)
+                and not (prop.type == "STRING" and prop.subtype.endswith("PATH"))  # Save As rewrites these.
+                and (not prop.is_readonly or prop.type in {"POINTER", "COLLECTION"})
+            }
+        return self._definitions[kind]
+
     def _is_new(self, thing: Any) -> bool:
         """Something met before counts by when it was met."""
         key = (thing.as_pointer(), type(thing)) if isinstance(thing, types.bpy_struct) else thing
         new = key not in self._seen
         self.add(self._seen.setdefault(key, len(self._seen)))
         return new
-
-
-def _inputs(struct: Any) -> list[Any]:
-    return [
-        prop
-        for prop in struct.bl_rna.properties
-        if prop.identifier not in _IGNORED
-        and not prop.identifier.startswith(_IGNORED_PREFIXES)
-        and (not prop.is_readonly or prop.type in {"POINTER", "COLLECTION"})
-    ]
 
 
 def _lineage(obj: types.Object | None) -> list[types.Object]:

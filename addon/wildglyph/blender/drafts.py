@@ -14,7 +14,6 @@ from .process import Child
 from .properties import effect
 from .sampling import Samples, build_shot, glance_values, is_drawn, scene_frames
 from .shapes import read_drawing
-from .staleness import shape_moves
 from .viewport import Picture
 
 _SIDE = 640  # Pixels along a draft's longer side.
@@ -32,7 +31,6 @@ class Draft:
     awaited: int = 0  # The request that has had no answer yet, if any.
     latest: int = 0
     asked: tuple[object, int] | None = None  # What the scene was like at that request, and the frame.
-    follows: bool = False  # The shape changes with the frame.
     shot: Path | None = None
     corners: list[tuple[float, ...]] = field(default_factory=list)
 
@@ -46,8 +44,8 @@ class Drafts:
     def busy(self) -> bool:
         return any(draft.busy for draft in self.by_effect.values())
 
-    def ask(self, scene: Scene, depsgraph: Depsgraph, text: Object, version: object) -> Draft:
-        """Keep up with the scene. `version` differs whenever anything but the frame does.
+    def ask(self, scene: Scene, depsgraph: Depsgraph, text: Object, version: object, *, follows: bool) -> Draft:
+        """Keep up with the scene. `version` differs whenever anything but the frame does; the shape `follows` that.
 
         A request waits until the last one has had its first answer. So a drag shows pictures all the way, no request
         queues behind another, and the scene is read no faster than it can be drawn.
@@ -58,7 +56,7 @@ class Drafts:
             edited = not draft.asked or draft.asked[0] != version
             draft.asked, draft.problem, draft.latest, draft.busy = wanted, "", next(_serials), False
             try:
-                self._send(scene, depsgraph, text, draft, edited)
+                self._send(scene, depsgraph, text, draft, edited=edited, follows=follows)
             except (WildglyphError, OSError) as error:
                 draft.problem = str(error)
                 _replace_shot(draft, None)
@@ -86,18 +84,18 @@ class Drafts:
             self._child.close()
         self._child, self.by_effect = None, {}
 
-    def _send(self, scene: Scene, depsgraph: Depsgraph, text: Object, draft: Draft, edited: bool) -> None:
+    def _send(
+        self, scene: Scene, depsgraph: Depsgraph, text: Object, draft: Draft, *, edited: bool, follows: bool
+    ) -> None:
         if not self._child:
             child = Child("preview")
             child.start("previewer", child.scratch)
             self._child = child
-        if edited:
-            draft.follows = is_drawn(text) and shape_moves(text)
-        if edited or draft.follows or not draft.shot:
+        if edited or follows or not draft.shot:
             samples = Samples(glance_values(scene, text))
             if is_drawn(text):
                 samples.drawings[scene.frame_start] = drawing = read_drawing(text, depsgraph)
-                if draft.follows and not drawing:
+                if follows and not drawing:
                     _replace_picture(draft, Picture(None, ()))
                     return
             if (matrix := projection(scene, depsgraph, text)) is not None:

@@ -15,7 +15,7 @@ from .properties import effect, has_cues, is_source, marked_objects
 from .record import current_bake
 from .sampling import held_values, keyed_curves
 from .sources import source_objects
-from .staleness import State, adopt_old_bakes, bake_state, signature
+from .staleness import State, Survey, adopt_old_bakes, bake_state, survey
 from .viewport import Picture
 
 _INTERVAL = 0.015  # Seconds between looks for an answer.
@@ -27,7 +27,7 @@ class _Watch:
 
     def __init__(self) -> None:
         self.drafts = Drafts()
-        self.signatures: dict[int, str] = {}  # By the object's session_uid.
+        self.surveys: dict[int, Survey] = {}  # By the object's session_uid.
         self.cameras: dict[int, bytes] = {}  # Likewise; held during playback, when each change would mean a new shot.
         self.edits = 0
         self.edits_seen = -1
@@ -58,7 +58,7 @@ def tick() -> float | None:
 
 def state(scene: Scene, text: Object) -> State:
     """As `bake_state`, but cheap enough for every redraw."""
-    return bake_state(scene, text, _signature(scene, text))
+    return bake_state(scene, text, _survey(scene, text).signature)
 
 
 def draft(text: Object) -> Draft | None:
@@ -88,14 +88,12 @@ def _update(scene: Scene) -> None:
         for text in texts:
             if text.type == "FONT" and text.mode == "EDIT":
                 text.update_from_editmode()
-                _watch.signatures.pop(text.session_uid, None)
+                _watch.surveys.pop(text.session_uid, None)
     depsgraph = bpy.context.evaluated_depsgraph_get()
     previewed = [text for text in texts if effect(text).preview and text.visible_get()]
     drafted = [text for text in previewed if _needs_draft(scene, text)]
     _watch.drafts.collect()
-    pictures = {
-        text: _watch.drafts.ask(scene, depsgraph, text, _version(scene, depsgraph, text)).picture for text in drafted
-    }
+    pictures = {text: _ask(scene, depsgraph, text).picture for text in drafted}
     if any(viewport.shows_no_material(area.spaces.active) for area in viewport.views()):
         pictures |= {text: _baked_picture(scene, text) for text in previewed if not pictures.get(text)}
     _watch.drafts.keep_only({text.session_uid for text in drafted})
@@ -119,16 +117,14 @@ def _is_being_modelled(text: Object) -> bool:
     return any(obj.mode == "EDIT" and obj.type != "FONT" for obj in source_objects(text))
 
 
-def _version(scene: Scene, depsgraph: Depsgraph, text: Object) -> object:
+def _ask(scene: Scene, depsgraph: Depsgraph, text: Object) -> Draft:
     if has_cues(text) and text.session_uid not in _watch.cameras:
         matrix = projection(scene, depsgraph, text)
         _watch.cameras[text.session_uid] = b"" if matrix is None else matrix.tobytes()
-    return (
-        _signature(scene, text),
-        held_values(scene, text),
-        _watch.cameras.get(text.session_uid),
-        _watch.edits if _is_being_modelled(text) else None,
-    )
+    known = _survey(scene, text)
+    modelling = _watch.edits if _is_being_modelled(text) else None
+    version = known.signature, held_values(scene, text), _watch.cameras.get(text.session_uid), modelling
+    return _watch.drafts.ask(scene, depsgraph, text, version, follows=known.shape_moves)
 
 
 def _baked_picture(scene: Scene, text: Object) -> Picture | None:
@@ -139,10 +135,10 @@ def _baked_picture(scene: Scene, text: Object) -> Picture | None:
     return Picture(str(file), [corner[:] for corner in corners], is_draft=False) if file.exists() else None
 
 
-def _signature(scene: Scene, text: Object) -> str:
-    if text.session_uid not in _watch.signatures:
-        _watch.signatures[text.session_uid] = signature(scene, text)
-    return _watch.signatures[text.session_uid]
+def _survey(scene: Scene, text: Object) -> Survey:
+    if text.session_uid not in _watch.surveys:
+        _watch.surveys[text.session_uid] = survey(scene, text)
+    return _watch.surveys[text.session_uid]
 
 
 def _check_unannounced() -> None:
@@ -167,8 +163,9 @@ def _wake() -> None:
 def _edited(_scene: object = None, depsgraph: Any = None) -> None:
     if not _watch.ticking and not _is_rendering(depsgraph):
         _watch.edits += 1
-        _watch.signatures.clear()
         _watch.cameras.clear()
+        if not (depsgraph and _moves_only_bystanders(depsgraph)):
+            _watch.surveys.clear()
         _wake()
 
 
@@ -176,6 +173,14 @@ def _edited(_scene: object = None, depsgraph: Any = None) -> None:
 def _frame_changed(_scene: object, depsgraph: Any = None) -> None:
     if not _is_rendering(depsgraph):
         _wake()
+
+
+def _moves_only_bystanders(depsgraph: Any) -> bool:
+    """Surveying a logo of many parts is too slow to repeat while some other object is dragged."""
+    changed = [update.id.original for update in depsgraph.updates]
+    watched = {uid for known in _watch.surveys.values() for uid in known.blocks}
+    bystanders = (isinstance(each, Object) and each.session_uid not in watched for each in changed)
+    return bool(changed) and all(bystanders) and not marked_objects(changed)
 
 
 def _is_rendering(depsgraph: Any) -> bool:

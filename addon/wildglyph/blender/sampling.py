@@ -14,11 +14,12 @@ from . import styles
 from .animation import action_curves
 from .camera import pixels_a_unit, projection
 from .countdown import cued_subject
+from .pictures import image_holder, image_subject
 from .properties import ANGLES, effect, frame_rate, has_cues
-from .shapes import Drawing, drawn_subject, image_subject, read_drawing, same_drawing
+from .shapes import Drawing, drawn_subject, read_drawing, same_drawing
 from .sheet import Array
 from .sources import source_objects
-from .staleness import shape_moves
+from .staleness import survey
 from .timeline import borrowed_timeline
 
 _MIN_AUTOMATIC = 64  # Pixels, for text that is far away.
@@ -42,7 +43,7 @@ def scene_frames(scene: Scene) -> range:
 
 def is_drawn(text: Object) -> bool:
     """Whether the shape comes from the objects' own faces."""
-    return text.type != "EMPTY" and not has_cues(text)
+    return not image_holder(text) and not has_cues(text)
 
 
 def sample_shot(context: Context, text: Object) -> tuple[Shot, list[Vector]]:
@@ -50,7 +51,7 @@ def sample_shot(context: Context, text: Object) -> tuple[Shot, list[Vector]]:
     scene, samples = context.scene, Samples()
     assert scene
     frames, sources, drawn = scene_frames(scene), source_objects(text), is_drawn(text)
-    follows, bodies, drawing = drawn and shape_moves(text), None, None
+    follows, bodies, drawing = drawn and survey(scene, text).shape_moves, None, None
     with borrowed_timeline(scene, text):
         depsgraph = context.evaluated_depsgraph_get()
         for frame in frames:
@@ -72,7 +73,7 @@ def sample_shot(context: Context, text: Object) -> tuple[Shot, list[Vector]]:
 def keyed_curves(text: Object) -> dict[str, FCurve]:
     """The controls that their keyframes alone decide, by name."""
     data = text.animation_data
-    if data is None or any(not track.mute and track.strips for track in data.nla_tracks):
+    if data is None or data.action_influence < 1 or any(not track.mute and track.strips for track in data.nla_tracks):
         return {}
     curves = {curve.data_path: curve for curve in action_curves(data) if not data.drivers.find(curve.data_path)}
     return {name: curves[f"wildglyph.{name}"] for name in CONTROLS if f"wildglyph.{name}" in curves}
@@ -82,7 +83,7 @@ def held_values(scene: Scene, text: Object) -> dict[str, float]:
     """The controls that a draft holds at their present value: all but those that are following their keyframes."""
     values = {name: getattr(effect(text), name) for name in CONTROLS}
     for name, curve in keyed_curves(text).items():
-        keyed, present = _for_engine(name, [curve.evaluate(scene.frame_float), values[name]])
+        keyed, present = _for_engine(name, [curve.evaluate(scene.frame_current_final), values[name]])
         if math.isclose(keyed, present, abs_tol=1e-4):
             del values[name]
     return values
@@ -108,7 +109,8 @@ def build_shot(
     if has_cues(text):
         subject, extent = cued_subject(scene, text, samples.projections, flames)
     else:
-        subject = drawn_subject(text, samples.drawings) if is_drawn(text) else image_subject(text, draft_side)
+        holder = image_holder(text)
+        subject = image_subject(text, holder, draft_side) if holder else drawn_subject(text, samples.drawings)
         extent = canvas_extent(subject.cues.shapes, **flames)
     shapes: tuple[Any, ...] = subject.cues.shapes
     if not longer_side:

@@ -1,16 +1,14 @@
-"""Text, curves, meshes and images as the engine's shapes."""
+"""Text, curves and meshes as the engine's shapes."""
 
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, cast
 
-import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, TextCurve
 
 from ..engine import Cues, Shape, WildglyphError
-from .artwork import Colour, material_colour, read_image
-from .digest import Digest
+from .artwork import Colour, material_colour
 from .geometry import Points, read_faces, transformed
 from .lettering import cap_line, check_font, fonts_in_use
 from .sheet import Sheet, find_axes
@@ -18,6 +16,8 @@ from .sources import relative_matrix, source_objects
 
 # A logo on one frame: triangles in its owner's space, and their colour.
 Drawing = list[tuple[Points, Colour]]
+
+_natural_cap = lru_cache(8)(Shape.natural_cap)  # It is slow, and a draft asks again on every edit.
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,6 @@ def drawn_subject(text: Object, drawings: dict[int, Drawing]) -> Subject:
         cap = _natural_cap(max(filter(None, reversed(shapes)), key=lambda shape: np.prod(shape.extent).round(3)))
         shapes = [shape and shape.with_cap(cap) for shape in shapes]
     return Subject(Cues(tuple(shapes), tuple(drawings)), sheet)
-
-
-def image_subject(empty: Any, longest: int | None) -> Subject:
-    """An image Empty's picture, at the size and place at which it is displayed. A draft shrinks it to `longest`."""
-    if empty.data is None:
-        raise WildglyphError(f'"{empty.name}" has no image: open one in its Object Data properties.')
-    content = Digest()
-    content.add_properties(empty, ("data",))
-    shape, proportions = _picture(empty.data.session_uid, content.text(), longest)
-    size = np.multiply(proportions, empty.empty_display_size)
-    x, y = size * np.add(empty.empty_image_offset, 0.5) + np.multiply(shape.centre, (size[1], -size[1]))
-    return Subject(Cues((shape.centred(),), (0,)), Sheet.facing_z((x, y, 0), size[1]))
 
 
 def parts_without_faces(text: Object) -> list[str]:
@@ -110,19 +98,6 @@ def _shape(drawing: Drawing, sheet: Sheet) -> Shape | None:
 def _depth(triangles: Points, sheet: Sheet) -> float:
     """Rounded, so that parts which lie in one plane keep their own order."""
     return round(float(((triangles - sheet.centre) @ sheet.axes[2]).max()) / sheet.unit, 4)
-
-
-# These two are slow, and a draft asks for them again on every edit.
-_natural_cap = lru_cache(8)(Shape.natural_cap)
-
-
-@lru_cache(8)
-def _picture(uid: int, _content: str, longest: int | None) -> tuple[Shape, tuple[float, float]]:
-    picture = read_image(next(image for image in bpy.data.images if image.session_uid == uid))
-    width, height = (side / max(picture.size) for side in picture.size)
-    if longest:
-        picture.thumbnail((longest, longest))
-    return Shape.from_image(picture, height=1), (width, height)
 
 
 def _why_blank(text: Object) -> str:

@@ -14,7 +14,7 @@ Array = NDArray[np.float64]
 @dataclass(frozen=True, eq=False)
 class Sheet:
     centre: Array
-    axes: Array  # Rows: right, up and towards the viewer, each of length 1.
+    axes: Array  # Rows: right, up and towards the viewer. Only a stretched image has any but length 1.
     unit: float  # The length of one of the engine's units.
 
     @classmethod

@@ -1,5 +1,6 @@
 """Whether a bake still matches the scene."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from . import countdown, record, styles
 from .animation import all_curves
 from .digest import Digest
 from .lettering import TYPOGRAPHY
+from .pictures import image_holder
 from .properties import effect, frame_rate, has_cues, marked_objects
 from .sources import source_objects
 
@@ -24,6 +26,13 @@ class State(Enum):
     MISSING = auto()
 
 
+@dataclass(frozen=True)
+class Survey:
+    signature: str  # Of everything that a bake depends on, except where the camera and the object are.
+    shape_moves: bool  # The shape can change from frame to frame.
+    blocks: frozenset[int]  # The session_uid of each ID whose properties were read.
+
+
 def bake_state(scene: Scene, text: Object, now: str | None = None) -> State:
     """`now` is the effect's signature, if the caller has it."""
     baked = record.current_bake(text)
@@ -32,12 +41,16 @@ def bake_state(scene: Scene, text: Object, now: str | None = None) -> State:
     frames = baked[1]
     if not all(frames.file(frames.numbers[end]).exists() for end in (0, -1)):
         return State.MISSING
-    return State.FRESH if effect(text).baked.signature == (now or signature(scene, text)) else State.STALE
+    return State.FRESH if effect(text).baked.signature == (now or survey(scene, text).signature) else State.STALE
 
 
-def signature(scene: Scene, text: Object) -> str:
-    """Of everything that a bake depends on, except where the camera and the object are."""
+def survey(scene: Scene, text: Object) -> Survey:
     settings, digest = effect(text), Digest()
+    if has_cues(text):
+        _add_cues(digest, scene, text)
+    else:
+        _add_shape(digest, text)
+    shape_moves = digest.moves
     digest.add(scene.frame_start, scene.frame_end, frame_rate(scene))
     if has_cues(text) or not settings.resolution:
         digest.add(scene.render.resolution_x, scene.render.resolution_y)
@@ -47,18 +60,7 @@ def signature(scene: Scene, text: Object) -> str:
             digest.add(style)
         else:
             digest.add_file(Path(styles.locate(style)))
-    if has_cues(text):
-        _add_cues(digest, scene, text)
-    else:
-        _add_shape(digest, text)
-    return digest.text()
-
-
-def shape_moves(text: Object) -> bool:
-    """Whether the shape can change from frame to frame."""
-    digest = Digest()
-    _add_shape(digest, text)
-    return digest.moves
+    return Survey(digest.text(), shape_moves, digest.blocks())
 
 
 def adopt_old_bakes() -> None:
@@ -66,13 +68,15 @@ def adopt_old_bakes() -> None:
     for obj in marked_objects():
         unrecorded = effect(obj).enabled and obj.is_editable and obj.users_scene and not effect(obj).baked.image
         if unrecorded and (baked := record.current_bake(obj)):
-            record.remember(obj, baked, signature(obj.users_scene[0], obj), [])
+            record.remember(obj, baked, survey(obj.users_scene[0], obj).signature, [])
 
 
 def _add_shape(digest: Digest, text: Object) -> None:
     sources = source_objects(text)
     for obj in sources:
         digest.add_object(obj, text)
+    if holder := image_holder(text):
+        digest.add_properties(holder[0], holder[1:])
     _add_colours(digest, text, sources)
 
 

@@ -102,7 +102,9 @@ class WILDGLYPH_PT_motion(EffectPanel):
     def draw(self, context: Context) -> None:
         assert self.layout
         settings = effect(self.owner(context))
-        self.layout.prop(settings, "texture_picker")
+        texture = self.layout.column(align=True)
+        texture.label(text="Texture")
+        texture.prop(settings, "texture_picker", text="")
         _sliders(self.layout, settings, "feature_size", "speed", "direction", "seed")
         self.layout.prop(settings, "loop")
 
@@ -115,7 +117,7 @@ class WILDGLYPH_PT_bake(EffectPanel):
         assert self.layout
         settings = effect(self.owner(context))
         self.layout.prop(settings, "resolution", text="Resolution" if settings.resolution else "Resolution (Auto)")
-        self.layout.prop(settings, "format")
+        self.layout.prop(settings, "format", text="")
         self.layout.prop(settings, "matte")
 
 

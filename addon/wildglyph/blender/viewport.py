@@ -11,7 +11,7 @@ from bpy.types import Image, Object
 from gpu_extras.batch import batch_for_shader
 
 from .plane import find_plane
-from .properties import effect, marked_objects
+from .properties import effect, has_cues, marked_objects
 from .sources import source_objects
 
 _IMAGE = ".Wildglyph view"  # The dot keeps it out of Blender's menus, and having no user keeps it out of saved files.
@@ -89,7 +89,9 @@ def _out_of_the_way(obj: Object) -> dict[str, Any]:
     """Settings under which an object can still be selected and edited. Renders read none of them."""
     if obj.type == "EMPTY":
         return {"use_empty_image_alpha": True, "color": [*obj.color[:3], 0.0]}
-    return {"display_type": "WIRE" if obj.mode == "EDIT" else "BOUNDS"}
+    if obj.mode == "EDIT" and has_cues(obj):
+        return {}  # The draft shows one word at most, and the user is typing them all.
+    return {"display_type": "BOUNDS"}
 
 
 def _override(obj: Object, wanted: dict[str, Any]) -> None:
