@@ -21,10 +21,14 @@ def frames(text: str) -> range:
     return numbers
 
 
+def frame(text: str) -> int:
+    if not re.fullmatch(r"\s*-?\d{1,9}\s*", text):
+        raise ArgumentTypeError(f"{text!r} is not a frame")
+    return int(text)
+
+
 def markers(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"\s*-?\d{1,9}\s*(,\s*-?\d{1,9}\s*)*", text):
-        raise ArgumentTypeError(f"{text!r} is not a list of frames such as 1,26,49")
-    return tuple(map(int, text.split(",")))
+    return tuple(map(frame, text.split(",")))
 
 
 def size(text: str) -> tuple[int, int]:
@@ -37,14 +41,14 @@ def size(text: str) -> tuple[int, int]:
 def keys(control: Control, text: str) -> Keys:
     parts = [part.split(":") for part in text.split(",")] if ":" in text else [["0", text]]
     try:
-        values = {int(frame): float(value) for frame, value in parts}
+        values = {frame(at): float(value) for at, value in parts}
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is not a value such as 0.6, or keys such as 1:0,48:1") from None
     if len(values) < len(parts):
         raise ArgumentTypeError(f"{text!r} has two keys on one frame")
     if not all(control.low <= value <= control.high for value in values.values()):
         raise ArgumentTypeError(f"{text!r} goes outside {control.low:g} to {control.high:g}")
-    return sorted(values), [values[frame] for frame in sorted(values)]
+    return sorted(values), [values[at] for at in sorted(values)]
 
 
 def count(text: str) -> tuple[int, bool]:

@@ -97,7 +97,9 @@ def _add_timing(command: argparse.ArgumentParser) -> None:
     pace.add_argument(
         "--markers", type=read.markers, default=(), metavar="1,26,49", help="the frames on which they land"
     )
-    group.add_argument("--anchor", type=int, metavar="FRAME", help="the frame on which the last number or word lands")
+    group.add_argument(
+        "--anchor", type=read.frame, metavar="FRAME", help="the frame on which the last number or word lands"
+    )
     group.add_argument("--morph", type=float, default=MORPH, metavar="SECONDS", help=f"default {MORPH}; 0 cuts")
 
 

@@ -84,6 +84,23 @@ def test_ten_to_zero_lasts_eleven_seconds(tmp_path, capsys, fps, last):
     assert f"1 to {last}." in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--fps", "1e300"], "frame rate"),
+        (["--anchor", "9" * 30], "not a frame"),
+        (["--deformation", "9" * 400 + ":1"], "not a frame"),
+        (["--markers", "1,9"], "a marker each"),
+        (["--seconds", "1e6"], "100,000"),
+        (["--size", "0x0"], "canvas"),
+    ],
+)
+def test_a_countdown_refuses_nonsense_in_one_line(tmp_path, capsys, options, cause):
+    assert main(["countdown", "3", "0", "--style", "fire", "--out", str(tmp_path), *options]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
 def test_numbers_share_a_scale_and_each_message_or_word_has_its_own_fit(tmp_path):
     timing = ["--fps", "4", "--morph", "0"]
     assert sequence(tmp_path / "count", "countdown", "100", "3", "--step", "97", "--message", "HEH HEH", *timing) == 0

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wildglyph.engine.fields import ALIGN, DEPTH, REACH, signed_distance, strength
+from wildglyph.engine.fields import ALIGN, DEPTH, REACH, dilate, signed_distance, strength
 from wildglyph.engine.noise import Flow, noise
 from wildglyph.engine.tiles import tiles
 
@@ -15,6 +15,13 @@ def test_distance_to_a_disc_is_within_a_fraction_of_a_pixel(radius, x, y):
     error = signed_distance(np.clip(exact + 0.5, 0, 1)) - exact.clip(-REACH, DEPTH)
     assert np.abs(error).max() < 1.1
     assert np.abs(error[np.abs(exact) < 0.4]).max() < 0.01
+
+
+@given(st.integers(0, 25), st.integers(1, 30), st.integers(1, 30))
+def test_dilating_takes_the_greatest_in_a_square(radius, height, width):
+    values = np.random.default_rng(radius).random((height, width))
+    squares = np.lib.stride_tricks.sliding_window_view(np.pad(values, radius), (2 * radius + 1,) * 2)
+    np.testing.assert_array_equal(dilate(values, radius), squares.max((2, 3)))
 
 
 def test_strength_runs_from_nothing_to_all():

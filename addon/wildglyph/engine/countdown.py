@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .errors import WildglyphError
 from .shape import Shape
+from .shot import check_rate
 
 MAX_NUMBERS = 10_000
 MAX_DIGITS = 12
@@ -68,8 +69,7 @@ class Timing:
 
     def plan(self, count: int, first_frame: int, fps: float, message: bool = False) -> tuple[tuple[int, ...], int]:
         """The frames on which `count` shapes and then any message land, and the last frame of it all."""
-        if not 0 < fps < math.inf:
-            raise WildglyphError(f"The frame rate is {fps:g}; it must be above 0.")
+        check_rate(fps)
         beat = (60 / self.bpm if self.bpm else self.seconds) * fps
         if self.markers:
             times: list[float] = [*sorted(set(self.markers))]

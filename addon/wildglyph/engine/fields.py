@@ -80,9 +80,11 @@ def ease(ramp: float) -> float:
 def dilate(values: Values, radius: int) -> Values:
     """The greatest value within a square about each pixel."""
     for _ in range(2):
-        widest = values.copy()
-        for step in range(1, radius + 1):
+        reached = 0
+        while reached < radius:  # Each pass about doubles the reach.
+            step, widest = min(reached + 1, radius - reached), values.copy(order="K")
             np.maximum(widest[step:], values[:-step], out=widest[step:])
             np.maximum(widest[:-step], values[step:], out=widest[:-step])
-        values = widest.T
+            values, reached = widest, reached + step
+        values = values.T
     return values

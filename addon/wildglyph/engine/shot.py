@@ -69,8 +69,7 @@ class Shot:
                 raise WildglyphError(f"{control.label} has {len(values)} values for {len(self.frames)} frames.")
             if not ((control.low <= values) & (values <= control.high)).all():
                 raise WildglyphError(f"{control.label} must be between {control.low:g} and {control.high:g}.")
-        if not 0.1 <= self.fps <= 1000:
-            raise WildglyphError(f"The frame rate is {self.fps:g}; it must be 0.1 to 1000.")
+        check_rate(self.fps)
         smallest = float(np.min(self.feature_size))
         for shape in filter(None, self.cues.shapes):
             across, down = (side / shape.cap / smallest for side in shape.extent)
@@ -160,6 +159,11 @@ def check_canvas(size: tuple[int, int], direction: float, height: float | None) 
         raise WildglyphError("The direction must be a number of degrees.")
     if height is not None and not 0 < height < math.inf:
         raise WildglyphError(f"The height is {height:g}; it must be a number of pixels above 0.")
+
+
+def check_rate(fps: float) -> None:
+    if not 0.1 <= fps <= 1000:
+        raise WildglyphError(f"The frame rate is {fps:g}; it must be 0.1 to 1000.")
 
 
 def check_length(frames: int) -> None:

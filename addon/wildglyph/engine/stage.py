@@ -13,7 +13,7 @@ from .fields import CAP, REACH, ROOM, Field, coarsen, smoothstep
 from .guards import Outline
 from .morph import morph
 from .noise import CELLS, lattice_noise
-from .room import MAX_AREA, area
+from .room import area
 from .shape import Shape
 from .shot import Pose, Shot
 from .window import Window, corners, heading, turned
@@ -21,6 +21,7 @@ from .window import Window, corners, heading, turned
 _TAPER = 30  # Style pixels over which a style dies down before it runs out of room,
 _FADE = 20  # and over which whatever is left turns transparent.
 _SLACK = 4  # Room that may be given up to save a row of the networks' cells.
+_AMPLE = 100  # Square cap heights that a morph may always use.
 _GRAIN = ((40, 0.8), (17, 0.6))  # A front's raggedness: cell sizes and weights.
 
 
@@ -80,7 +81,8 @@ class Stages:
         box = np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
         scale = CAP / _cap(figure, pose.feature_size)
         if figure.blend:  # A large digit at the scale of a long message could take any amount of memory.
-            scale *= min(1, math.sqrt(MAX_AREA / area(*(box[2:] - box[:2]) * scale / CAP)))
+            own = max(area(*np.divide(shape.extent, shape.cap * pose.feature_size)) for shape in figure.shapes)
+            scale *= min(1, math.sqrt(max(1.5 * own, _AMPLE) / area(*(box[2:] - box[:2]) * scale / CAP)))
         left, top, right, bottom = (box * scale).tolist()
         across, down = (side - _SLACK for side in ROOM)
         window = Window.around((left - across, top - down, right + across, bottom + down))
