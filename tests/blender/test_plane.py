@@ -11,11 +11,6 @@ def centre(picture):
     return picture[picture.shape[0] // 2, picture.shape[1] // 2] * 255
 
 
-def overlap(a, b):
-    a, b = a[..., 3] > 0.5, b[..., 3] > 0.5
-    return (a & b).sum() / (a | b).sum()
-
-
 def saturation(colour):
     return 1 - colour[..., :3].min(-1) / colour[..., :3].max(-1)
 
@@ -36,9 +31,9 @@ def test_plane_lies_where_the_text_was_and_follows_it(studio):
     studio.bake(1, 2)
 
     assert text.hide_render
-    assert overlap(*plain) < 0.3
+    assert studio.overlap(*plain) < 0.3
     for frame, expected in enumerate(plain, 1):
-        assert overlap(studio.render(frame), expected) > 0.8
+        assert studio.overlap(studio.render(frame), expected) > 0.8
 
 
 def test_plane_of_solid_text_is_on_its_front_face(studio):
@@ -126,11 +121,11 @@ def test_rebake_shows_new_frames_on_the_same_plane_and_material(studio):
     bpy.context.view_layer.objects.active = plane
     studio.bake()
 
-    assert overlap(studio.render(), first) < 0.6
+    assert studio.overlap(studio.render(), first) < 0.6
     assert studio.text.children == (plane,)
     assert bpy.data.materials.keys() == ["Edited"]
     assert len(bpy.data.meshes) == 1
-    assert len([image for image in bpy.data.images if image.type == "IMAGE"]) == 1
+    assert [image.name for image in bpy.data.images if image.name.startswith("Text")] == ["Text Halo", "Text Wildglyph"]
 
 
 def test_baking_a_duplicate_leaves_the_original_alone(studio):

@@ -3,9 +3,12 @@
 from typing import Any, cast
 
 import bpy
-from bpy.types import Context, Material, ShaderNodeTexImage
+from bpy.types import Context, Material, NodeTree, ShaderNodeTexImage
+
+from .nodes import Graph, Wire
 
 _FRAMES = "Wildglyph Frames"
+_LOOK = "Wildglyph Look"
 
 # AgX turns bright orange beige and white grey. Against that, a gamma deepens colours (more saturation would clip their
 # shading away), and only the lightest are lifted to where they bleach: strength = _LEVEL + _LIFT * luminance ** _KNEE.
@@ -13,6 +16,7 @@ _GAMMA = 1.5
 _LEVEL = 0.9
 _LIFT = 4.0
 _KNEE = 8.0
+LUMINANCE = (0.2126, 0.7152, 0.0722)
 
 
 def new_material(name: str) -> Material:
@@ -20,40 +24,15 @@ def new_material(name: str) -> Material:
     if bpy.app.version < (5, 0):
         material.use_nodes = True
     material.surface_render_method = "BLENDED"
-    material.diffuse_color = (1.0, 0.4, 0.1, 0.2)  # Solid shading shows no texture, so let the scene show through.
-    tree = material.node_tree
-    assert tree
-    tree.nodes.clear()
-
-    def add(kind: str, location: tuple[int, int], inputs: dict[int, Any], **settings: str) -> Any:
-        """A node whose inputs, by position, are sockets to link or values to set."""
-        node: Any = tree.nodes.new(f"ShaderNode{kind}")
-        node.location = location
-        for setting, value in settings.items():
-            setattr(node, setting, value)
-        for index, source in inputs.items():
-            if isinstance(source, float):
-                node.inputs[index].default_value = source
-            else:
-                tree.links.new(source, node.inputs[index])
-        return node
-
-    frames = add("TexImage", (-1100, 300), {}, name=_FRAMES, extension="EXTEND")
-    colour, alpha = frames.outputs
-    amount = add("Value", (-800, -200), {}, label="AgX Compensation").outputs[0]
-    _switch_off_under_standard(amount)
-
-    gamma = add("MapRange", (-400, 220), {0: amount, 3: 1.0, 4: _GAMMA}).outputs[0]
-    deeper = add("Gamma", (-200, 200), {0: colour, 1: gamma}).outputs[0]
-    lightness = add("Math", (-800, 0), {0: colour, 1: _KNEE}, operation="POWER").outputs[0]
-    lifted = add("Math", (-600, 0), {0: lightness, 1: _LIFT, 2: _LEVEL}, operation="MULTIPLY_ADD").outputs[0]
-    strength = add("MapRange", (-400, -50), {0: amount, 3: 1.0, 4: lifted}).outputs[0]
-
-    emission = add("Emission", (0, 100), {0: deeper, 1: strength}).outputs[0]
-    clear = add("BsdfTransparent", (0, 220), {}).outputs[0]
-    surface = add("MixShader", (200, 300), {0: alpha, 1: clear, 2: emission}).outputs[0]
-    add("OutputMaterial", (400, 300), {0: surface})
-    tree.nodes.active = frames
+    material.diffuse_color = (1.0, 0.4, 0.1, 0.0)  # Solid shading shows no texture, so the viewport paints it on.
+    graph = Graph(material.node_tree)
+    graph.clear()
+    colour, alpha = graph.add("ShaderNodeTexImage", name=_FRAMES, extension="EXTEND")
+    (emission,) = graph.add("ShaderNodeEmission", *counter_agx(graph, colour))
+    (clear,) = graph.add("ShaderNodeBsdfTransparent")
+    graph.add("ShaderNodeOutputMaterial", *graph.add("ShaderNodeMixShader", alpha, clear, emission))
+    graph.arrange()
+    graph.tree.nodes.active = frames_node(material)
     return material
 
 
@@ -61,6 +40,40 @@ def frames_node(material: Material | None) -> ShaderNodeTexImage | None:
     """The node that holds the bake, if this is our material and the user has left it in place."""
     tree = material.node_tree if material else None
     return cast("ShaderNodeTexImage | None", tree.nodes.get(_FRAMES)) if tree else None
+
+
+def set_look(material: Material, look: NodeTree) -> None:
+    """Put the look between the frames and whatever they feed, which also upgrades a material of version 0.1."""
+    graph = Graph(material.node_tree)
+    if node := graph.tree.nodes.get(_LOOK):
+        node.node_tree = look
+        return
+    frames = graph.tree.nodes[_FRAMES]
+    fed = [[link.to_socket for link in socket.links] for socket in frames.outputs]
+    node = graph.node("ShaderNodeGroup", *graph.outputs(frames), name=_LOOK, label=_LOOK, node_tree=look)
+    node.location = frames.location
+    frames.location.x -= 300
+    *picture, light = graph.outputs(node)
+    for wire, sockets in zip(picture, fed, strict=True):
+        for socket in sockets:
+            graph.feed(socket, wire)
+    for emission in [each for each in graph.tree.nodes if each.type == "EMISSION"]:
+        strength = emission.inputs["Strength"]
+        lit = light * (Wire(graph, strength.links[0].from_socket) if strength.links else strength.default_value)
+        lit.socket.node.location = (emission.location.x, emission.location.y - 300)
+        graph.feed(strength, lit)
+
+
+def luminance(graph: Graph, colour: Wire) -> Wire:
+    return graph.math("DOT_PRODUCT", colour, LUMINANCE)
+
+
+def counter_agx(graph: Graph, colour: Wire) -> tuple[Wire, Wire]:
+    """A colour and a strength whose product looks right in the scene's view transform."""
+    amount = graph.value("AgX Compensation")
+    _switch_off_under_standard(amount.socket)
+    lifted = graph.clamp(luminance(graph, colour)) ** _KNEE * _LIFT + _LEVEL
+    return colour ** graph.mix(amount, 1.0, _GAMMA), graph.mix(amount, 1.0, lifted)
 
 
 def view_settings(context: Context) -> Any:

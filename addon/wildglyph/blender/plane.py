@@ -1,18 +1,17 @@
 """The plane that shows a bake in place of its text."""
 
-from pathlib import Path
+from typing import Any
 
 import bpy
-from bpy.types import Object, ShaderNodeTexImage
+from bpy.types import Mesh, NodeTree, Object
 from mathutils import Vector
 
-from . import storage
-from .material import frames_node, new_material
-from .properties import effect
+from .material import frames_node, new_material, set_look
+from .properties import effect, marked_objects
+from .sequences import halo_margin, load, play, remove_unused, widened
+from .storage import Frames
 
 _LAYER = 0.001  # In the text's own units, where letters are about 1 high.
-_UVS = (0, 0, 1, 0, 1, 1, 0, 1)
-_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
 def find_plane(text: Object) -> Object | None:
@@ -20,48 +19,46 @@ def find_plane(text: Object) -> Object | None:
     return next((child for child in text.children if effect(child).is_plane), None)
 
 
-def show_bake(text: Object, corners: list[Vector], frames: storage.Frames) -> None:
+def show_plane(text: Object, corners: list[Vector], frames: Frames, look: NodeTree) -> Object:
     """Make or update the plane. An existing one keeps its transform, its modifiers and any edits to its material."""
     name = f"{text.name} Wildglyph"
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(corners, [], [(0, 1, 2, 3)])
-    mesh.uv_layers.new().uv.foreach_set("vector", _UVS)
-
+    mesh = _quad(name, corners, halo_margin(corners, frames))
     plane = find_plane(text) or _new_plane(name, text)
     material, old_mesh = plane.active_material, plane.data
     plane.data = mesh
-    _keep_apart(plane)
-    _remove_if_unused(old_mesh)
+    _keep_apart(plane, (corners[1] - corners[0]).cross(corners[3] - corners[0]))
+    remove_unused(old_mesh)
     if not material or not frames_node(material):
         material = new_material(name)
     elif material.users > material.use_fake_user:  # A duplicate of this effect keeps its own bake.
         material = material.copy()
     mesh.materials.append(material)
 
-    node = frames_node(material)
-    assert node
-    _play(node, name, frames)
+    set_look(material, look)
+    image = load(name, frames, frames.file)
+    play(frames_node(material), image, frames)
+    image.name = name  # Which the last bake's image had until now.
     if not plane.users_collection:
         for collection in text.users_collection:
             collection.objects.link(plane)
-    _set_text_visible(text, visible=False)
+    return plane
 
 
-def remove_bake(text: Object) -> None:
-    """Remove the plane and bring the plain text back."""
+def remove_plane(text: Object) -> None:
     if plane := find_plane(text):
         node = frames_node(plane.active_material)
         leftovers = (plane.data, plane.active_material, node.image if node else None)
         bpy.data.objects.remove(plane)
-        for block in leftovers:
-            _remove_if_unused(block)
-    _set_text_visible(text, visible=True)
+        remove_unused(*leftovers)
 
 
-def frames_are_missing(plane: Object) -> bool:
-    node = frames_node(plane.active_material)
-    image = node.image if node else None
-    return image is not None and not Path(bpy.path.abspath(image.filepath, library=image.library)).exists()
+def _quad(name: str, corners: list[Vector], margin: tuple[float, float]) -> Mesh:
+    """The frames lie between 0 and 1 in its UV map, and the margin round them is for the glow."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(widened(corners, margin), [], [(0, 1, 2, 3)])
+    uvs = widened([Vector(uv) for uv in ((0, 0), (1, 0), (1, 1), (0, 1))], margin)
+    mesh.uv_layers.new().uv.foreach_set("vector", [value for uv in uvs for value in (uv.x, uv.y)])
+    return mesh
 
 
 def _new_plane(name: str, text: Object) -> Object:
@@ -74,36 +71,8 @@ def _new_plane(name: str, text: Object) -> Object:
     return plane
 
 
-def _keep_apart(plane: Object) -> None:
+def _keep_apart(plane: Object, front: Any) -> None:
     """Cycles sees only one of two planes at the same depth, so one title's clear margin would cut into the next."""
-    taken = {round(obj.delta_location.z / _LAYER) for obj in bpy.data.objects if obj != plane and effect(obj).is_plane}
-    if round(plane.delta_location.z / _LAYER) in taken:
-        plane.delta_location.z = (max(taken) + 1) * _LAYER
-
-
-def _play(node: ShaderNodeTexImage, name: str, frames: storage.Frames) -> None:
-    old_image = node.image
-    node.image = image = bpy.data.images.load(storage.blend_path(frames.file(frames.numbers.start)))
-    _remove_if_unused(old_image)
-    image.name = name
-    image.source = "SEQUENCE" if len(frames.numbers) > 1 else "FILE"
-    # Blender shows file clamp(frame - frame_start + 1, 0, frame_duration) + frame_offset. Putting our first file at
-    # the 0 makes it hold before the bake's range, as the last file does after it; otherwise those frames are magenta.
-    user = node.image_user
-    user.frame_start = frames.numbers.start + 1
-    user.frame_duration = len(frames.numbers) - 1
-    user.frame_offset = frames.numbers.start
-    user.use_auto_refresh = True
-
-
-def _set_text_visible(text: Object, *, visible: bool) -> None:
-    text.hide_render = not visible
-    # In the viewport the text stays selectable as a box. Rendered previews ignore both settings, but not these rays.
-    text.display_type = "TEXTURED" if visible else "BOUNDS"
-    for ray in _RAYS:
-        setattr(text, f"visible_{ray}", visible)
-
-
-def _remove_if_unused(block: bpy.types.ID | None) -> None:
-    if block and not block.users:
-        bpy.data.batch_remove([block])
+    layers = {obj: round(obj.delta_location.length / _LAYER) for obj in marked_objects() if effect(obj).is_plane}
+    if layers.pop(plane) in layers.values():
+        plane.delta_location = front.normalized() * (max(layers.values()) + 1) * _LAYER

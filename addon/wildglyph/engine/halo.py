@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # In shorter sides of the frame.
-RADII = (0.018, 0.034, 0.06, 0.1, 0.17)
+RADII = (0.017, 0.03, 0.052, 0.085, 0.13)
 MARGIN = 0.4  # On every side, for the light to die away in.
 
 _SIDE = 80  # Pixels to the shorter side.
@@ -34,7 +34,7 @@ def halo(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
         down = _blur(light.shape[1], height / shorter, radius)
         across = _blur(light.shape[2], width / shorter, radius)
         blurred = down @ light @ across.T
-        levels.append(0.4 * levels[-1] + 0.6 * blurred if levels else blurred)
+        levels.append(0.5 * (levels[-1] + blurred) if levels else blurred)
     atlas = np.concatenate(levels[::-1], axis=1).transpose(1, 2, 0)
     encoded = np.minimum(12.92 * atlas, np.maximum(1.055 * atlas ** (1 / 2.4) - 0.055, 0.04045))
     return np.asarray(np.rint(encoded.clip(0, 1) * 255), np.uint8)

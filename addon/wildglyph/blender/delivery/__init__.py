@@ -1,25 +1,26 @@
-"""Where a bake goes: a plane, the compositor, a strip or a video file."""
+"""Where a bake goes, and how it looks there: a plane, the compositor, a strip or a video file."""
 
-from bpy.types import Object
-from mathutils import Vector
+import bpy
 
-from ..plane import remove_bake, show_bake
-from ..storage import Frames
+from . import operators, panels
+from .look import WildglyphLook
+from .places import follow_edits, remove, show
+
+__all__ = ["register", "remove", "show", "unregister"]
+
+_CLASSES = (WildglyphLook, *operators.CLASSES, *panels.CLASSES)
 
 
 def register() -> None:
-    """Register the look's settings, the operators and the sub-panels, after the main panel."""
+    """After the main panel, which is the parent of ours."""
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Object.wildglyph_look = bpy.props.PointerProperty(type=WildglyphLook)  # type: ignore[attr-defined, func-returns-value]
+    bpy.app.handlers.depsgraph_update_post.append(follow_edits)
 
 
 def unregister() -> None:
-    """Undo `register`."""
-
-
-def show(text: Object, corners: list[Vector], frames: Frames) -> None:
-    """Show a new bake everywhere that the last one was, or on a plane if it is the first."""
-    show_bake(text, corners, frames)
-
-
-def remove(text: Object) -> None:
-    """Take the bake out of everywhere, and bring the source objects back."""
-    remove_bake(text)
+    bpy.app.handlers.depsgraph_update_post.remove(follow_edits)
+    del bpy.types.Object.wildglyph_look  # type: ignore[attr-defined]
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
