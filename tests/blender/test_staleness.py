@@ -192,7 +192,7 @@ def test_rebake_redoes_changed_and_missing_frames_only(studio, extension):
     old.matte_file(3).write_bytes(b"")
     before = {file: file.read_bytes() for file in old.folder.rglob("*.png")}
     studio.key(studio.text.wildglyph, "deformation", {5: 0.6})
-    assert studio.state() == "STALE"
+    assert studio.state() == "MISSING"
     studio.bake()
 
     _, new = extension.blender.record.current_bake(studio.text)
@@ -206,5 +206,5 @@ def test_rebake_redoes_changed_and_missing_frames_only(studio, extension):
     studio.text.wildglyph.format = "png"  # The same names, with other contents.
     studio.bake()
     assert "Redid" not in studio.text.wildglyph.last_bake
-    studio.files()[-1].unlink()
+    studio.files()[2].unlink()
     assert studio.state() == "MISSING"

@@ -1,6 +1,7 @@
 """Where the frames go, and what happens to older ones."""
 
 import shutil
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -23,6 +24,21 @@ def test_bake_from_an_unsaved_file_joins_the_project_and_moves_with_it(studio, o
     bpy.ops.wm.open_mainfile(filepath=str(moved / "title.blend"))
     assert studio.files()[0].is_relative_to(moved)
     assert np.array_equal(studio.render(2), expected)
+
+
+def test_first_save_takes_mattes_halos_and_strips_along(studio):
+    studio.text.wildglyph.style, studio.text.wildglyph.matte = "maple", True
+    (file,) = studio.bake()
+    matte = bpy.data.images.load(str(file.parent / "matte" / file.name))
+    strip = studio.scene.sequence_editor_create().strips.new_image("Title", str(file), 1, 1)
+    studio.save("title.blend")
+
+    folder = studio.folder / "wildglyph_bakes" / file.parent.name
+    assert Path(bpy.path.abspath(strip.directory + strip.elements[0].filename)) == folder / file.name
+    assert Path(bpy.path.abspath(matte.filepath)) == folder / "matte" / file.name
+    assert len(list(folder.rglob(file.name))) == 3
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert not file.parent.exists()
 
 
 def test_names_stay_inside_the_bake_folder(studio):

@@ -109,7 +109,8 @@ def _update(scene: Scene) -> None:
 
 def _needs_draft(scene: Scene, text: Object) -> bool:
     dragged = keyed_curves(text).keys() & held_values(scene, text).keys()  # Off its keyframes, and not yet keyed.
-    return bool(state(scene, text) != State.FRESH or dragged or _is_being_modelled(text) or not find_plane(text))
+    editing = _is_being_modelled(text) or (has_cues(text) and text.mode == "EDIT")
+    return bool(state(scene, text) != State.FRESH or dragged or editing or not find_plane(text))
 
 
 def _is_being_modelled(text: Object) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from .lettering import TYPOGRAPHY
 from .pictures import image_holder
 from .properties import effect, frame_rate, has_cues, marked_objects
 from .sources import source_objects
+from .storage import Frames
 
 _SETTINGS = (*CONTROLS, "direction", "format", "loop", "matte", "resolution", "seed")
 
@@ -38,8 +40,8 @@ def bake_state(scene: Scene, text: Object, now: str | None = None) -> State:
     baked = record.current_bake(text)
     if baked is None:
         return State.UNBAKED
-    frames = baked[1]
-    if not all(frames.file(frames.numbers[end]).exists() for end in (0, -1)):
+    folder = baked[1].folder
+    if not (folder.exists() and _is_whole(baked[1], folder.stat().st_mtime_ns)):
         return State.MISSING
     return State.FRESH if effect(text).baked.signature == (now or survey(scene, text).signature) else State.STALE
 
@@ -69,6 +71,11 @@ def adopt_old_bakes() -> None:
         unrecorded = effect(obj).enabled and obj.is_editable and obj.users_scene and not effect(obj).baked.image
         if unrecorded and (baked := record.current_bake(obj)):
             record.remember(obj, baked, survey(obj.users_scene[0], obj).signature, [])
+
+
+@lru_cache(16)  # The panel asks on every redraw.
+def _is_whole(frames: Frames, _modified: int) -> bool:
+    return all(frames.file(number).exists() for number in frames.numbers)
 
 
 def _add_shape(digest: Digest, text: Object) -> None:

@@ -90,7 +90,7 @@ def _out_of_the_way(obj: Object) -> dict[str, Any]:
     if obj.type == "EMPTY":
         return {"use_empty_image_alpha": True, "color": [*obj.color[:3], 0.0]}
     if obj.mode == "EDIT" and has_cues(obj):
-        return {}  # The draft shows one word at most, and the user is typing them all.
+        return {"display_type": "SOLID"}  # The draft shows one word at most, and the user is typing them all.
     return {"display_type": "BOUNDS"}
 
 
