@@ -10,6 +10,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -26,6 +27,18 @@ JOBS = (  # Text, style, canvas.
     ("HAPPY\nNEW YEAR", "fire", (1920, 1080)),
     ("2027", "fire", (3840, 2160)),
 )
+FEATURES = {
+    "2027 in fire": "render 2027 --style fire",
+    "Looped": "render 2027 --style fire --loop",
+    "Turned by 30°": "render 2027 --style fire --direction 30",
+    "With maple's texture": "render 2027 --style fire --texture maple",
+    "As 16-bit PNG": "render 2027 --style fire --format png16",
+    "As EXR, with a matte": "render 2027 --style fire --format exr --matte",
+    "As an image, revealed and settled": "render --image LOGO --style fire --reveal 1:0,40:1 --clean 60:0,96:1",
+    "Revealed at a speed of 0": "render 2027 --style fire --reveal 1:0,96:1 --speed 0",
+    "A countdown from 2030": "countdown 2030 2027 --style fire",
+    "A countdown from 3": "countdown 3 0 --style fire",
+}
 
 
 def _unit(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
@@ -75,8 +88,7 @@ def through_python(text: str, style: str, size: tuple[int, int], device: str, fo
 
 def through_command_line(text: str, style: str, size: tuple[int, int], device: str, folder: str) -> None:
     options = f"--style {style} --size {size[0]}x{size[1]} --frames 1-{FRAMES} --deformation 1:0.3,{FRAMES}:1"
-    command = [sys.executable, "-m", "wildglyph.cli", "render", text, *options.split(), "--device", device]
-    subprocess.run([*command, "--out", folder], check=True, stdout=subprocess.DEVNULL)
+    _wildglyph("render", text, *options.split(), "--device", device, "--out", folder)
 
 
 def _seconds(job: Callable[[], object]) -> float:
@@ -85,11 +97,30 @@ def _seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def features(device: str) -> None:
+    """The other kinds of shot, through the command line, against the plain title in the same run."""
+    print("\n| Shot, at 1920x1080 | Milliseconds a frame | Against a plain title |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        logo = Path(folder, "logo.png")
+        Shape.from_text("2027").artwork(500, (960, 300), (1920, 600)).save(logo)
+        times: list[float] = []
+        for name, words in FEATURES.items():
+            arguments = [str(logo) if word == "LOGO" else word for word in words.split()]
+            options = ["--frames", f"1-{FRAMES}", "--device", device, "--out", folder]
+            times.append(_seconds(partial(_wildglyph, *arguments, *options)) / FRAMES)
+            print(f"| {name} | {times[-1] * 1000:.0f} | {times[-1] / times[0]:.2f} |", flush=True)
+
+
+def _wildglyph(*arguments: str) -> None:
+    subprocess.run([sys.executable, "-m", "wildglyph.cli", *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     parser.add_argument("--jobs", type=int, default=len(JOBS), help="run only this many, from the first")
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
+    parser.add_argument("--features", action="store_true", help="also time loops, countdowns, logos and formats")
     options = parser.parse_args()
     Renderer(Shot(shape=Shape.from_text("7"), style="fire"), options.device)  # Refuses a device that does not load.
     jobs = JOBS[: options.jobs]
@@ -104,6 +135,8 @@ def main() -> None:
                 frame = statistics.median(_seconds(job) for _ in range(options.repeats)) / FRAMES
             cells.append(f"{frame * 1000:.0f} ({paper[size] / frame:.1f}x)")
         print(f"| {' | '.join(cells)} |", flush=True)
+    if options.features:
+        features(options.device)
 
 
 if __name__ == "__main__":

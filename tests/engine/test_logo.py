@@ -50,11 +50,12 @@ def test_holes_stay_open_and_hairlines_whole(film, logo, style, deformation):
         assert frame[HAIRLINE][..., 3].max(0).min() > 0.3
 
 
-def test_a_broad_area_is_leaves_and_not_a_flat_colour(film):
+@pytest.mark.parametrize("style", ["fire", "maple"])
+def test_a_broad_area_is_filled_with_light_and_shade_and_not_a_flat_colour(film, style):
     block = Shape.from_triangles([[(0, 0), (2, 0), (0, 2)], [(2, 2), (2, 0), (0, 2)]], 1)
-    middle = film(shape=block, style="maple", size=(500, 500), height=192)[0, 170:330, 170:330]
-    assert middle[..., 3].mean() > 0.97
-    assert np.abs(np.diff(middle[..., 0], axis=0)).mean() > 0.025
+    middle = film(shape=block, style=style, size=(500, 500), height=192)[0, 170:330, 170:330]
+    assert middle[..., 3].mean() > 0.75
+    assert middle[..., 0].std() > 0.08
 
 
 def save_rotated(logo, file):

@@ -1,22 +1,39 @@
 """The texture pass: from a structure to premultiplied RGBA planes on the stage."""
 
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from .fields import CREASE, LEAST, REACH, Field, displace, resample, smoothstep
+from .fields import (
+    COARSE,
+    CREASE,
+    DEPTH,
+    LEAST,
+    REACH,
+    Field,
+    coarsen,
+    dilate,
+    displace,
+    distance_to,
+    resample,
+    smoothstep,
+)
 from .runtime import Runtime
 from .shot import Shot
 from .stage import Stage
 from .structure import stage_noise
-from .thicket import Thicket, breadth
+from .thicket import Thicket
 from .tiles import HALO, SIDE, run_tiled, tiles
+
+_BROAD = (23, 29)  # The depths between which a stroke comes to count as an area.
+_VEIN = 3  # Style pixels.
 
 
 class Painter:
     def __init__(self, shot: Shot, runtime: Runtime, borrowed: bool) -> None:
         """`borrowed`: the structures will be another style's."""
         self._shot, self._runtime, self._borrowed = shot, runtime, borrowed
+        self._broad = lru_cache(1)(_breadth)
 
     def paint(self, stage: Stage, offset: Field, frame: int) -> Field:
         deformation = self._shot.wildness(frame)
@@ -25,23 +42,39 @@ class Painter:
         if deformation < LEAST:  # The outline turns clean, but the pattern within it stays.
             structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), CREASE))
         structure = stage.outline.guard(structure, deformation)
+        noise = stage_noise(self._shot, self._runtime, stage, self._shot.seconds(frame))
+        broad, flowing = self._broad(stage), self._runtime.style.card.source == "clip"
+        shape = stage.distance
+        if flowing and broad.any():
+            # The network paints brightest within the shape, and a whole area of that is a flat mesh. Shown only veins
+            # that flow with its noise, it paints flames.
+            shape = shape + (_VEIN - 9 * np.abs(noise[1] + noise[2]) - shape) * broad
         picture = run_tiled(
             partial(self._runtime.run, "texture", deformation=deformation),
             list(tiles(stage.distance[0] > -REACH, SIDE, HALO)),
             4,
             structure=structure,
-            shape=stage.distance,
-            noise=stage_noise(self._shot, self._runtime, stage, self._shot.seconds(frame)),
+            shape=shape,
+            noise=noise,
         )
-        if self._runtime.style.card.source == "clip":
+        if flowing:
             return picture
         # A photo style paints its leaves along the creases in its own structure, and another style's has none.
-        if self._borrowed:
-            bare = smoothstep((structure + 2) / 4)
-        else:
-            bare = breadth(stage.distance) * smoothstep((stage.distance - 2) / 8)
+        bare = smoothstep((structure + 2) / 4) if self._borrowed else broad
         return self._thicket.over(picture, stage.window, bare) if bare.any() else picture
 
     @cached_property
     def _thicket(self) -> Thicket:
         return Thicket(self._runtime, self._shot.seed)
+
+
+def _breadth(stage: Stage) -> Field:
+    """From 0 in strokes and along edges to 1 within areas, such as a logo has."""
+    shape = stage.coarse_distance[0]
+    depth = np.minimum(shape, DEPTH - 1) + COARSE * distance_to((shape < DEPTH - 1).astype(np.float32), 8)
+    broad = smoothstep((dilate(depth, DEPTH // COARSE) - _BROAD[0]) / (_BROAD[1] - _BROAD[0]))
+    if not broad.any():
+        return np.zeros_like(stage.distance)
+    smooth = resample(coarsen(coarsen(coarsen(broad)))[None], stage.window.size).clip(0, 1)
+    breadth: Field = smooth * smoothstep((stage.distance - 2) / 8)
+    return breadth

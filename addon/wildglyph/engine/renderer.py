@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 from PIL import Image
 
-from .artwork import artwork, mix
+from .artwork import artwork, settle
 from .enlarge import Pixels, enlarge
-from .fields import Field, ease, strength
+from .fields import Field, strength
 from .painter import Painter
 from .rollout import Rollout
 from .session import Session
@@ -18,7 +18,7 @@ from .stir import Breeze
 from .structure import Structure
 from .window import Window, turned
 
-_CALM = 0.3  # The clean mix only draws the flames in up to here, and then also dissolves to the artwork.
+_CALM = 0.1  # The clean mix only draws the flames in up to here, and then also gives way to the artwork.
 
 
 class Renderer:
@@ -86,6 +86,6 @@ class Renderer:
             window = Window.around(turned(stage.window.box, shot.direction))
             picture = np.array([window.turn(Image.fromarray(plane), stage.window, shot.direction) for plane in picture])
         pixels = enlarge(self._texture, picture, window.origin, shot.cap_pixels / stage.scale, shot.size, bits)
-        if share := ease((shot.value("clean", number) - _CALM) / (1 - _CALM)):
-            return mix(pixels, self._artwork(pose, stage, bits), share)
+        if (share := (shot.value("clean", number) - _CALM) / (1 - _CALM)) > 0:
+            return settle(pixels, self._artwork(pose, stage, bits), share)
         return pixels

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .fields import COARSE, DEPTH, Field, coarsen, dilate, displace, distance_to, resample, smoothstep
+from .fields import COARSE, Field, coarsen, displace, resample
 from .noise import noise
 from .runtime import Runtime
 from .window import Window
@@ -12,17 +12,6 @@ _SPRIG = (24, 11)  # Half the length and half the width of the stroke that it gr
 _WILDNESS = 0.85
 _LAYERS = 28
 _SHADE = 0.5  # The light on the hindmost layer.
-_BROAD = (23, 29)  # The depths between which a stroke comes to count as an area.
-
-
-def breadth(distance: Field) -> Field:
-    """From 0 in strokes to 1 in areas, for a (1, height, width) shape."""
-    shape = distance[0, ::COARSE, ::COARSE]
-    depth = np.minimum(shape, DEPTH - 1) + COARSE * distance_to((shape < DEPTH - 1).astype(np.float32), 8)
-    broad = smoothstep((dilate(depth, DEPTH // COARSE) - _BROAD[0]) / (_BROAD[1] - _BROAD[0]))
-    if not broad.any():
-        return np.zeros_like(distance)
-    return resample(coarsen(coarsen(coarsen(broad)))[None], (distance.shape[2], distance.shape[1])).clip(0, 1)
 
 
 class Thicket:
