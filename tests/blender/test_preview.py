@@ -56,6 +56,7 @@ def test_draft_follows_drags_scrubs_and_typing_and_settles_on_the_bakes_picture(
     scene.frame_set(99)
     assert same(studio.draft(), settled)
 
+    text.wildglyph.style = "maple"
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.font.text_insert(text="AME")
     typed = studio.draft()

@@ -22,7 +22,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    _entry.cache_clear()
+    _describe.cache_clear()
     bpy.utils.previews.remove(_thumbnails)
 
 
@@ -32,7 +32,7 @@ def names(chosen: str, *first: str) -> list[str]:
 
 
 def entries(chosen: str, *first: str) -> list[Entry]:
-    return [_entry(name, number) for number, name in enumerate(names(chosen, *first))]
+    return [(*_describe(name), number) for number, name in enumerate(names(chosen, *first))]
 
 
 def locate(name_or_path: str) -> str:
@@ -41,17 +41,17 @@ def locate(name_or_path: str) -> str:
 
 
 @cache  # Blender keeps pointers into an entry's strings, so they must stay alive.
-def _entry(name: str, number: int) -> Entry:
+def _describe(name: str) -> tuple[str, str, str, int | str]:
     if not name:
-        return "OWN", "Style's Own", "No mash-up", "NONE", number
+        return "OWN", "Style's Own", "No mash-up", "NONE"
     label = bpy.path.display_name(Path(name).name)
     try:
         style = Style.open(locate(name))
         picture = Image.open(io.BytesIO(style.thumbnail)).convert("RGBA").convert("RGBa")  # Icons are premultiplied.
     except (WildglyphError, OSError) as error:
-        return name, label, str(error), "ERROR", number
-    thumbnail = _thumbnails.new(f"{number} {name}")
+        return name, label, str(error), "ERROR"
+    thumbnail = _thumbnails.new(name)
     for kind, pixels in {"image": picture, "icon": picture.resize(_ICON_SIZE)}.items():
         setattr(thumbnail, f"{kind}_size", pixels.size)
         getattr(thumbnail, f"{kind}_pixels_float").foreach_set(np.asarray(pixels, np.float32)[::-1].ravel() / 255)
-    return name, label, style.card.description, thumbnail.icon_id, number
+    return name, label, style.card.description, thumbnail.icon_id
