@@ -7,7 +7,7 @@ export ORT_DISABLE_TELEMETRY := 1
 .NOTPARALLEL:
 
 demo: setup
-	$(BIN)/python tools/demo.py
+	$(BIN)/python examples/countdown.py --width 960
 
 test: lint test-python test-blender
 

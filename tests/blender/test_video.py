@@ -102,3 +102,17 @@ def test_failed_export_leaves_the_old_file_and_nothing_else(painted):
 
     assert {file: Path.read_bytes(file) for file in video.parent.iterdir()} == {video: b"yesterday's"}
     assert settings(painted.scene) == before
+
+
+def test_render_that_stops_early_saves_nothing(painted):
+    video, text = painted.addon.blender.delivery.video, painted.text
+    baked, file = painted.addon.blender.record.current_bake(text), painted.folder / "out" / "title.mov"
+
+    def export_two_frames():
+        with video.exporting(painted.scene, text, baked, file, video.CODECS["PRORES"], None) as scene:
+            scene.frame_end = 6  # What Esc leaves.
+            bpy.ops.render.render(animation=True, scene=scene.name)
+
+    with pytest.raises(painted.addon.engine.WildglyphError, match="after 2 of 3 frames"):
+        export_two_frames()
+    assert not list(file.parent.iterdir())

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..camera import projection
 from ..timeline import borrowed_timeline
-from .look import key
+from .look import DIALS, key
 
 Matrices = NDArray[np.float64]
 
@@ -81,4 +81,5 @@ def _view(scene: Scene, depsgraph: Depsgraph, text: Object, corners: list[Vector
 
 
 def _dials(text: Any) -> list[float]:
-    return [*(text[key(name)] for name in _STRIP_DIALS), *text[key("tint")]]
+    *numbers, tint = (text.get(key(name), DIALS[name].default) for name in (*_STRIP_DIALS, "tint"))
+    return [*numbers, *tint]

@@ -16,7 +16,7 @@ from ..sequences import opened
 from ..storage import Frames
 from .look import DIALS, path
 
-_HALO_DEPTH = 1.7  # A gamma on the halo's hue: dim yellow looks brown, and dim orange looks like firelight.
+_HALO_DEPTH = 2.4  # A gamma on the halo's hue: dim yellow looks brown, and dim orange looks like firelight.
 _PALEST = 0.012  # The least of any channel in a tint: with none at all, highlights could not pale.
 
 

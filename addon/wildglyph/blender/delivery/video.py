@@ -48,6 +48,7 @@ def exporting(home: Scene, text: Object, baked: Baked, path: Path, codec: Codec,
         with replacing(path) as partial, tempfile.TemporaryDirectory(prefix="wildglyph-") as scratch:
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.touch()  # Find out now, not after the render.
+            partial.unlink()
             # Blender reads # and braces anywhere in an output path as templates, so it never sees the user's.
             video = Path(scratch, f"video{codec.suffix}")
             with _stage(home, text, baked, (0, 0, 0, 0) if codec.has_alpha else (*ground, 1)) as scene:
