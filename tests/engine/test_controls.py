@@ -61,6 +61,11 @@ def test_every_step_of_a_loop_is_like_the_others_and_none_goes_back(film, style,
         assert measure.mean((1, 2)).min() > 0.75 * measure.mean()
 
 
+def test_a_gust_on_one_thin_letter_is_paced_away(film):
+    pace = steps(film(48, shape=Shape.from_text("I"), loop=True, seed=4))  # Left alone, its ninth step is 1.4.
+    assert pace.max() < 1.2 * np.median(pace)
+
+
 @every_style
 def test_speed_scales_time_and_zero_freezes(film, style):
     np.testing.assert_array_equal(film(3, [3], style=style, speed=2), film(5, [5], style=style))

@@ -9,6 +9,7 @@ from PIL import Image
 from .artwork import artwork, settle
 from .enlarge import Pixels, enlarge
 from .fields import Field, strength
+from .pacing import needs_pacing, paced
 from .painter import Painter
 from .rollout import Rollout
 from .session import Session
@@ -33,6 +34,8 @@ class Renderer:
         self._painter = Painter(shot, self._texture, borrowed=self._texture.style.card != self._card)
         self._repaints = self._card.source == "clip" or self._card.flow.moves or self._texture.style.card.flow.moves
         self._painted: tuple[object, Field] | None = None  # The last picture, after all that it depends on.
+        self._pacing = self._pace()
+        self._paced: Renderer | None = None  # Takes over once a loop's pace has been measured.
         self._artwork = lru_cache(1)(partial(artwork, shot))
 
     @property
@@ -48,6 +51,10 @@ class Renderer:
             return np.zeros((shot.size[1], shot.size[0], 4), f"uint{bits}")
         if shot.value("clean", number) == 1:
             return self._artwork(pose, self._stage(pose), bits).copy()
+        for _ in self._pacing:
+            pass
+        if self._paced:
+            return self._paced.frame(number, bits)
         key = pose, shot.wildness(number), (seconds, shot.value("speed", number)) if self._repaints else None
         if not self._painted or self._painted[0] != key:
             self._painted = key, self._paint(number, self._structure.offset(number))
@@ -58,12 +65,31 @@ class Renderer:
         self.shot.check_frame(number)
         if self.shot.pose(number).empty or self.shot.value("clean", number) == 1:
             return None
+        if self._paced:
+            return self._paced.rough_frame(number)
         offset = self._structure.rough_offset(number)
         return None if offset is None else self._finish(number, self._paint(number, offset), 8)
 
     def catch_up(self, number: int) -> Iterator[None]:
         """Simulate up to a frame, pausing after each step."""
-        return self._structure.catch_up(number)
+        for _ in self._pacing:  # `yield from` would close it when the caller drops this iterator.
+            yield
+        yield from (self._paced or self._structure).catch_up(number)
+
+    def _pace(self) -> Iterator[None]:
+        """Paint a clip style's loop once through to measure it. A photo style's breeze paces itself."""
+        shot = self.shot
+        if self._card.source == "photo" or not needs_pacing(shot, self._stage(shot.opening)):
+            return
+        pictures: list[Field] = []  # The first and the latest.
+        steps: list[float] = []
+        for number in shot.frames:
+            yield from self._structure.catch_up(number)
+            picture = self._paint(number, self._structure.offset(number))
+            steps += [float(np.abs(picture - before).sum()) for before in pictures[-1:]]
+            pictures[1:] = [picture]
+        steps.append(float(np.abs(pictures[0] - pictures[-1]).sum()))
+        self._paced = Renderer(paced(shot, steps), self._session)
 
     @cached_property
     def _breeze(self) -> Breeze:

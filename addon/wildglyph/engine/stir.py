@@ -9,6 +9,7 @@ from PIL import Image
 
 from .fields import Field, dilate, smoothstep
 from .noise import CELLS, lattice_noise, periodic
+from .pacing import progress
 from .stage import Stage
 
 _MESH = 16  # Style pixels between the points that move.
@@ -19,15 +20,15 @@ _SAMPLES = (64, 12, 1500)  # Of a loop's pace: the fewest, how many a second, an
 
 class Breeze:
     def __init__(self, seed: int, period: float, stage: Stage) -> None:
-        """A loop of `period` seconds is paced evenly over `stage`: a gust that came round every time would mark it."""
+        """A loop of `period` seconds is paced evenly over `stage`."""
         self._seed, self._period = seed, period
         if period:
             least, rate, most = _SAMPLES
             self._times = np.linspace(0, period, min(max(least, round(rate * period)), most))
             weight = _looseness(stage) * smoothstep(1 + _depth(stage) / _MESH)
             sways = (self._sway(stage, seconds) for seconds in self._times.tolist())
-            steps = [(np.hypot(*(after - before)) * weight).sum() + 1e-6 for before, after in pairwise(sways)]
-            self._paced = np.cumsum([0, *steps]) / sum(steps) * period
+            steps = [(np.hypot(*(after - before)) * weight).sum() for before, after in pairwise(sways)]
+            self._paced = progress(steps) * period
 
     def stir(self, picture: Field, stage: Stage, seconds: float, amount: float) -> Field:
         """Warp (4, height, width) planes by about `amount` style pixels at the tips, and less within the strokes."""
