@@ -113,3 +113,15 @@ def test_a_faulty_recipe_is_refused_by_name(workshop, paths, tmp_path, old, new,
     recipe.write_text((workshop / "photo.toml").read_text().replace(old, new))
     with pytest.raises(WildglyphError, match=cause):
         pipeline.build_style(Recipe.load(recipe), paths, CPU)
+
+
+def test_training_can_start_from_a_style_of_the_same_kind(workshop, paths):
+    recipe = Recipe.load(workshop / "photo.toml")
+    with pytest.raises(WildglyphError, match="which is a clip style"):
+        pipeline.build_style(dataclasses.replace(recipe, start="fire"), paths, CPU)
+    pipeline.build_style(dataclasses.replace(recipe, start="maple"), paths, CPU)
+    ours, theirs = (
+        Renderer(Shot(shape=Shape.from_text("T"), style=style, size=(200, 200)), "cpu").frame(1)[..., 3] > 127
+        for style in (str(paths.out), "maple")
+    )
+    assert (ours ^ theirs).sum() < 0.25 * theirs.sum()

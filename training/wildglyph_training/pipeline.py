@@ -40,6 +40,11 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
     source = "clip" if studio.moving else "photo"
     if not all(recipe.steps.get(name, 0) > 0 for name in NETWORKS[source]):
         raise WildglyphError(f"The recipe of a {source} style needs steps for {', '.join(NETWORKS[source])}.")
+    start = Style.open(recipe.start) if recipe.start else None
+    if start and start.card.source != source:
+        raise WildglyphError(
+            f"A {source} style cannot start from {recipe.start}, which is a {start.card.source} style."
+        )
     features = Features(paths.features, device)
     paths.work.mkdir(parents=True, exist_ok=True)
     paths.out.parent.mkdir(parents=True, exist_ok=True)
@@ -73,8 +78,8 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
         settings = repr((inputs, recipe.seed, recipe.batch, recipe.steps[name])) + recipe.start
         weights = paths.work / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}.safetensors"
         if not weights.exists():
-            if recipe.start:
-                load_weights(network, Style.open(recipe.start).networks[name])
+            if start:
+                load_weights(network, start.networks[name])
             torch.manual_seed(recipe.seed)
             fit(lesson(), recipe.steps[name], recipe.seed, device, weights)
         network.load_state_dict(load_file(weights))
