@@ -56,12 +56,13 @@ def stand_in_shot(logo: Any, curves: list[Any]) -> None:
 
 
 def add_set() -> None:
-    """A dark floor and wall, with no lamp: the fire lights them."""
-    slate = data.materials.new("Slate")
-    slate.use_nodes = True
-    surface = slate.node_tree.nodes["Principled BSDF"].inputs
-    surface["Base Color"].default_value, surface["Roughness"].default_value = (0.07, 0.035, 0.04, 1), 0.14
-    for location, rotation in (((0, 0, -0.66), (0, 0, 0)), ((0, 3, 0), stage.FACING_FRONT)):
+    """A polished floor and a dull wall, with no lamp: the fire lights them."""
+    for location, rotation, shine in (((0, 0, -0.66), (0, 0, 0), 0.5), ((0, 3, 0), stage.FACING_FRONT, 0.0)):
+        slate = data.materials.new("Slate")
+        slate.use_nodes = True
+        surface = slate.node_tree.nodes["Principled BSDF"].inputs
+        surface["Base Color"].default_value = (0.07, 0.035, 0.04, 1)
+        surface["Roughness"].default_value, surface["Specular IOR Level"].default_value = 0.14, shine
         ops.mesh.primitive_plane_add(size=30, location=location, rotation=rotation)
         context.object.data.materials.append(slate)
 

@@ -54,11 +54,11 @@ def test_tint_turns_fire_to_the_colour_and_never_through_grey(fire):
 def test_glow_is_a_smooth_halo_that_dies_away_inside_the_plane(fire, engine):
     fire.scene.camera.data.ortho_scale, fire.text.wildglyph.resolution = 5, 96
     fire.bake()
-    plain = fire.render(engine=engine)[..., 3]
+    plain = fire.render()[..., 3]
     reaches = []
-    for size in (0.25, 1):
+    for size, renderer in {0.25: "CYCLES", 1: engine}.items():  # EEVEE takes seconds a frame with no GPU.
         grade(fire.text, glow=2, glow_size=size)
-        picture = fire.render(engine=engine)
+        picture = fire.render(engine=renderer)
         reaches.append((picture[..., 3] > 0.02).sum())
     assert (plain > 0.02).sum() * 1.2 < reaches[0] < reaches[1] / 1.3
 

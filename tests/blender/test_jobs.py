@@ -72,7 +72,7 @@ def test_countdown_keeps_time_stays_legible_and_takes_a_new_greeting_cheaply(stu
 
 
 def test_logo_ignites_from_the_left_lights_its_set_and_settles_into_the_artwork(studio, job):
-    job("logo_reveal", "--width=240", "--fps=10", "--seconds=0.9", "--samples=8")
+    job("logo_reveal", "--width=240", "--fps=30", "--seconds=0.3", "--samples=8")
     scene = studio.scene
     scene.render.image_settings.color_mode = "RGBA"
     frames = [studio.read(file)[..., 3] for file in studio.bake()]

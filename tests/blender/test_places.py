@@ -1,5 +1,7 @@
 """One click to the compositor or to a strip, and back."""
 
+import shutil
+
 import bpy
 import numpy as np
 import pytest
@@ -55,7 +57,7 @@ def leaves(studio):
 def test_title_is_where_the_moving_camera_sees_it_at_any_percentage(leaves, place):
     camera, render = leaves.scene.camera, leaves.scene.render
     camera.data.type, camera.data.shift_x = "PERSP", 0.1
-    leaves.text.scale, leaves.text.rotation_euler = (1.5, 1.2, 1), (0, 0.7 * (place == "to_compositor"), 0.3)
+    leaves.text.scale, leaves.text.rotation_euler = (-1.5, 1.2, 1), (0, 0.7 * (place == "to_compositor"), 0.3)
     for frame, location in {1: (0.3, 0.2, 5), 2: (-0.9, -0.2, 6)}.items():
         camera.location = location
         camera.keyframe_insert("location", frame=frame)
@@ -169,6 +171,21 @@ def test_several_titles_stack_and_leave_one_at_a_time(leaves):
     assert tree_of(leaves.scene) is None or not leaves.scene.use_nodes
 
 
+@pytest.mark.parametrize("place", PLACES)
+def test_copy_of_a_scene_delivers_its_own_title(leaves, place):
+    leaves.bake()
+    deliver(place)
+    original, expected = leaves.scene, leaves.render()
+    bpy.ops.scene.new(type="FULL_COPY")
+    bpy.context.object["wildglyph_opacity"] = 0.5
+    deliver(place)
+    assert leaves.render()[..., 3] == pytest.approx(expected[..., 3] / 2, abs=0.02)
+
+    bpy.ops.wildglyph.remove()
+    bpy.context.window.scene = original
+    assert leaves.render() == pytest.approx(expected)
+
+
 def test_matte_output_is_the_alpha_before_the_grade(leaves):
     leaves.text.wildglyph.matte = True
     leaves.bake()
@@ -236,6 +253,24 @@ def test_moving_the_text_is_noticed_and_a_click_catches_up(leaves, extension, pl
     deliver(place)
     assert not is_behind()
     assert leaves.overlap(leaves.render(), np.roll(before, 20, axis=1)) > 0.95
+
+
+def test_material_without_a_look_is_upgraded_and_keeps_its_edits(leaves):
+    """As version 0.1 made it, with no halo files."""
+    (file,) = leaves.bake()
+    shutil.rmtree(file.parent / "halo")
+    material = leaves.addon.blender.material.new_material("Old")
+    nodes = material.node_tree.nodes
+    nodes["Wildglyph Frames"].image = leaves.image()
+    material.node_tree.links.remove(nodes["Emission"].inputs["Strength"].links[0])
+    nodes["Emission"].inputs["Strength"].default_value = 0.2
+    leaves.text.children[0].active_material, leaves.text.wildglyph_look.nodes = material, None
+    leaves.text["wildglyph_tint_amount"] = 1.0
+    deliver("to_plane")
+    picture = leaves.render()
+
+    red, _, blue, _ = np.median(picture[picture[..., 3] > 0.95], axis=0)
+    assert red < 0.3 < blue < 0.5
 
 
 def test_missing_frames_are_refused(leaves):

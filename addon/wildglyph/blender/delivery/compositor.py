@@ -56,6 +56,15 @@ def take_out(scene: Any, node: Any) -> None:
         del scene[_BEFORE]
 
 
+def hand_over(node: Any, targets: dict[Any, Any]) -> None:
+    """Give a copied scene's node a group of its own, whose drivers read the copies in place of the originals."""
+    node.node_tree = node.node_tree.copy()
+    for curve in node.node_tree.animation_data.drivers:
+        for target in (variable.targets[0] for variable in curve.driver.variables):
+            if target.id in targets:
+                target.id = targets[target.id]
+
+
 def switch_off(scene: Any) -> None:
     if _HAS_OWN_TREE:
         scene.use_nodes = False

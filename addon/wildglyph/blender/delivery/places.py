@@ -16,9 +16,12 @@ from .overlay import build_overlay, copy_ramp, new_overlay
 from .shader import build_look, is_duplicate, ramp_node
 from .strips import remove_strips, show_strips, strips
 
+_known_scenes: set[int] = set()
+
 
 def show(text: Object, corners: list[Vector], frames: Frames) -> None:
     """Show a bake on the plane, and everywhere else that the last one was."""
+    _separate(text)
     _show_in_scene(text, (corners, frames))
     for scene, node in compositor.overlays(text):
         build_overlay(node.node_tree, text, corners, frames, sample_framing(home(text, scene), text, corners))
@@ -86,12 +89,16 @@ def home(text: Object, scene: Scene) -> Scene:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def follow_edits(_scene: Scene, depsgraph: Depsgraph) -> None:
+def follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
     """Give a duplicate a plane and a look of its own, and carry new ramp stops over to the compositor."""
     if depsgraph.mode != "VIEWPORT":
         return
-    for block in [update.id.original for update in depsgraph.updates if update.id]:
-        if isinstance(block, Object) and block.is_editable and is_duplicate(block):
+    changed = [update.id.original for update in depsgraph.updates if update.id]
+    if scene.session_uid not in _known_scenes:  # A copied scene reports none of its objects as new.
+        _known_scenes.add(scene.session_uid)
+        changed.extend(scene.objects)
+    for block in changed:
+        if isinstance(block, Object) and block.is_editable:
             _separate(block)
         elif isinstance(block, NodeTree) and block.type == "SHADER" and (text := groups.owner(block)):
             for _, node in compositor.overlays(text):
@@ -99,10 +106,23 @@ def follow_edits(_scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 def _separate(duplicate: Object) -> None:
-    baked = current_bake(duplicate)
-    if baked and baked[1].file(baked[1].numbers.start).exists():
-        _show_in_scene(duplicate, baked)
-        _show_to_camera(duplicate, seen=True)  # The original's compositor node and strips are not copied.
+    """Does nothing to an object whose look is its own."""
+    baked = current_bake(duplicate) if is_duplicate(duplicate) else None
+    if not (baked and baked[1].file(baked[1].numbers.start).exists()):
+        return
+    old_look = look(duplicate).nodes
+    original = groups.owner(old_look)
+    _show_in_scene(duplicate, baked)
+    # Copying an object copies no compositor node. Copying its whole scene does, and that node is the duplicate's.
+    for scene, node in compositor.overlays(original) if original else ():
+        if scene in duplicate.users_scene and original not in list(scene.objects):
+            compositor.hand_over(node, {original: duplicate, old_look: look(duplicate).nodes})
+    _show_to_camera(duplicate, seen=not _is_flat(duplicate))
+
+
+def _is_flat(text: Object) -> bool:
+    """Whether the title is in the compositor or on a strip, where the plane would double it."""
+    return bool(compositor.overlays(text) or strips(text))
 
 
 def _show_in_scene(text: Object, baked: Baked) -> None:
@@ -110,7 +130,7 @@ def _show_in_scene(text: Object, baked: Baked) -> None:
     had_plane = find_plane(text) is not None
     show_plane(text, *baked, build_look(text, *baked))
     if not had_plane:
-        _show_to_camera(text, seen=not (compositor.overlays(text) or strips(text)))
+        _show_to_camera(text, seen=not _is_flat(text))
     for obj in source_objects(text):
         visibility.hide(obj)
 
@@ -127,6 +147,7 @@ def _show_to_camera(text: Object, *, seen: bool) -> None:
 
 
 def _leave_2d(text: Object) -> None:
+    _separate(text)
     for scene, node in compositor.overlays(text):
         compositor.take_out(scene, node)
     remove_strips(text)

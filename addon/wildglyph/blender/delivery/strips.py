@@ -21,8 +21,8 @@ from .grade import mid_tone, wildness
 
 _OWNER, _IS_GLOW, _FIRST = "wildglyph_owner", "wildglyph_is_glow", "wildglyph_first"
 _TINT = "Wildglyph Tint"
-_PALING = 0.6  # Of the saturation. Without any, a flame is flat white.
-_CONTRAST = 1.8  # A power, to bring back the contrast that paling takes.
+_GLOW = 0.5  # Screening display values gives more light than the nodes add.
+_PALING = 0.3  # Of the saturation: enough to give every channel something to scale.
 
 
 def strips(text: Object) -> list[Any]:
@@ -44,7 +44,7 @@ def show_strips(
         numbers = range(min(numbers.start, framing.numbers.start), max(numbers.stop, framing.numbers.stop))
     steps = np.subtract(framing.numbers, frames.numbers.start)
     wild = np.take(wildness(frames), steps, mode="wrap" if frames.loop else "clip")
-    glow = np.clip(framing.dial("glow") * wild, 0, None) * has_halo(frames)
+    glow = np.clip(framing.dial("glow") * wild * _GLOW, 0, None) * has_halo(frames)
     brightness = np.maximum(1 + (framing.dial("brightness") - 1) * wild, 0)
     tinted = np.clip(framing.dial("tint_amount") * wild, 0, 1)
     above = 0
@@ -138,35 +138,39 @@ def _place(strip: Any, size: tuple[int, int], box: tuple[float, ...], screen: An
     depth = np.where(middle[:, 2:] > 1e-6, middle[:, 2:], np.inf)  # What is behind the camera shrinks to nothing.
     centre = middle[:, :2] / depth
     right, up = ((framing.views[:, :2, axis] - centre * framing.views[:, 2:, axis]) / depth * screen for axis in (0, 1))
+    offset = (centre - 0.5) * screen
+    # A strip is flipped after its transform, so a mirrored title is placed upside down.
+    mirrored = right[:, 0] * up[:, 1] < right[:, 1] * up[:, 0]
+    for vector in (right, up, offset):
+        vector[mirrored, 1] *= -1
     angle = np.unwrap(np.arctan2(right[:, 1], right[:, 0]))
     height = up[:, 1] * np.cos(angle) - up[:, 0] * np.sin(angle)
     upright = np.stack([-np.sin(angle), np.cos(angle)], 1) * height[:, None]
-    offset = (centre - 0.5) * screen + right * (box[0] + box[2] / 2 - 0.5) + upright * (box[1] + box[3] / 2 - 0.5)
+    offset += right * (box[0] + box[2] / 2 - 0.5) + upright * (box[1] + box[3] / 2 - 0.5)
     put = _tracker(strip.transform, framing)
     put("offset_x", offset[:, 0])
     put("offset_y", offset[:, 1])
     put("rotation", angle)
     put("scale_x", np.linalg.norm(right, axis=1) * box[2] / size[0])
-    put("scale_y", np.abs(height) * box[3] / size[1])
-    _tracker(strip, framing)("use_flip_y", height < 0)
+    put("scale_y", height * box[3] / size[1])
+    _tracker(strip, framing)("use_flip_y", mirrored)
 
 
 def _tint(strip: Any, framing: Framing, amount: Any, usual: Any) -> None:
-    """Strips cannot mix channels, so this pales the picture and then bends each channel to the tint."""
+    """Strips cannot mix channels, so this pales the picture and then scales each channel to the tint."""
     _tracker(strip, framing)("color_saturation", 1 - _PALING * amount)
     modifier = strip.modifiers.get(_TINT)
     if not (modifier or amount.any()):
         return
+    strip.use_float = True  # In bytes the modifier blackens transparent pixels, which Blender 5 then filters in.
     balance = (modifier or strip.modifiers.new(_TINT, "COLOR_BALANCE")).color_balance
     balance.correction_method = "OFFSET_POWER_SLOPE"
     usual, *tints = (np.array(Color(each).from_scene_linear_to_srgb()) for each in (usual, *framing.dial("tint")))
     paled = usual + (usual.max() - usual) * _PALING
-    # (slope * paled) ** power is the tint.
-    slope = np.clip(tints, 0.05, 1) ** (1 / _CONTRAST) / paled
-    for name, values in {"slope": slope, "power": _CONTRAST}.items():
-        eased = 1 + (values - np.ones(3)) * amount[:, None]
-        for channel, curve in enumerate(1 / eased.T if name == "power" else eased.T):  # Blender inverts the power.
-            track(balance, name, framing.numbers, curve.tolist(), index=channel)
+    # A slope only: the modifier works on premultiplied colour, so a power would darken the edges.
+    slopes = 1 + (tints / paled - 1) * amount[:, None]
+    for channel, slope in enumerate(slopes.T):
+        track(balance, "slope", framing.numbers, slope.tolist(), index=channel)
 
 
 def _tracker(holder: Any, framing: Framing) -> Callable[[str, Any], None]:
