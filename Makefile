@@ -19,19 +19,27 @@ lint: setup
 test-python: setup
 	$(BIN)/pytest --ignore tests/blender
 
-# A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI.
+# A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI. The others run side by
+# side, because each keeps only about one core busy.
 test-blender: $(BLENDERS:%=.venv-blender-%/ready)
-	@set -e; tested=; skipped=; \
+	@jobs=; tested=; skipped=; failed=; \
 	for version in $(BLENDERS); do \
-		if [ -e .venv-blender-$$version/ready ]; then \
-			.venv-blender-$$version/bin/pytest --confcutdir tests/blender tests/blender; \
-			tested="$$tested $$version"; \
+		folder=.venv-blender-$$version; \
+		if [ -e $$folder/ready ]; then \
+			$$folder/bin/pytest --confcutdir tests/blender tests/blender > $$folder/test.log 2>&1 & \
+			jobs="$$jobs $$version:$$!"; \
 		else \
 			skipped="$$skipped $$version"; \
 		fi; \
 	done; \
-	echo "The extension passed in Blender:$${tested:- none}.$${skipped:+ NOT TESTED, for want of its Python:$$skipped.}"; \
-	[ -n "$$tested" ] && [ -z "$(if $(ALL_BLENDERS),$$skipped)" ]
+	trap 'for job in $$jobs; do kill $${job#*:}; done; exit 130' INT TERM; \
+	for job in $$jobs; do \
+		version=$${job%:*}; \
+		if wait $${job#*:}; then tested="$$tested $$version"; else failed="$$failed $$version"; fi; \
+		cat .venv-blender-$$version/test.log; \
+	done; \
+	echo "The extension passed in Blender:$${tested:- none}.$${failed:+ FAILED:$$failed.}$${skipped:+ NOT TESTED, for want of its Python:$$skipped.}"; \
+	[ -n "$$tested" ] && [ -z "$$failed$(if $(ALL_BLENDERS),$$skipped)" ]
 
 extension: setup
 	$(BIN)/python tools/build_extension.py

@@ -74,7 +74,7 @@ def smoothstep(ramp: Field) -> Field:
 
 
 def ease(ramp: float) -> float:
-    return float(smoothstep(np.array(ramp, np.float32)))
+    return float(smoothstep(np.array(min(max(ramp, 0), 1), np.float32)))
 
 
 def dilate(values: Values, radius: int) -> Values:

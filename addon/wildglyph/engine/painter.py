@@ -25,7 +25,7 @@ from .structure import stage_noise
 from .thicket import Thicket
 from .tiles import HALO, SIDE, run_tiled, tiles
 
-_BROAD = (23, 29)  # The depths between which a stroke comes to count as an area.
+_BROAD = (28, 34)  # The depths between which a stroke comes to count as an area; heavy type stays short.
 _VEIN = 3  # Style pixels.
 
 
@@ -72,7 +72,7 @@ def _breadth(stage: Stage) -> Field:
     """From 0 in strokes and along edges to 1 within areas, such as a logo has."""
     shape = stage.coarse_distance[0]
     depth = np.minimum(shape, DEPTH - 1) + COARSE * distance_to((shape < DEPTH - 1).astype(np.float32), 8)
-    broad = smoothstep((dilate(depth, DEPTH // COARSE) - _BROAD[0]) / (_BROAD[1] - _BROAD[0]))
+    broad = smoothstep((dilate(depth, _BROAD[0] // COARSE) - _BROAD[0]) / (_BROAD[1] - _BROAD[0]))
     if not broad.any():
         return np.zeros_like(stage.distance)
     smooth = resample(coarsen(coarsen(coarsen(broad)))[None], stage.window.size).clip(0, 1)
