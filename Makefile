@@ -20,7 +20,7 @@ test-python: setup
 	$(BIN)/pytest --ignore tests/blender
 
 # A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI. The others run side by
-# side, because each keeps only about one core busy.
+# side, because neither keeps two cores busy.
 test-blender: $(BLENDERS:%=.venv-blender-%/ready)
 	@jobs=; tested=; skipped=; failed=; \
 	for version in $(BLENDERS); do \

@@ -49,6 +49,9 @@ class Child:
         # The child imports from where Blender does, bundled wheels included, and not from the user's own Pythons.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
         environment["PYTHONPATH"] = os.pathsep.join([str(package.parent), *sys.path])
+        environment["OPENBLAS_NUM_THREADS"] = (
+            "1"  # After each halo, its idle threads would spin on the networks' cores.
+        )
         with (self.scratch / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-s", "-P", "-m", f"{package.name}.{module}", *arguments],

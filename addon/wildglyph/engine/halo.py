@@ -28,7 +28,8 @@ def halo(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     shorter = min(height, width)
     stride = max(1, shorter // (2 * _SIDE))
     sample = pixels[stride // 2 :: stride, stride // 2 :: stride].astype(np.float32) / 255
-    light = (sample[..., :3] ** _GAMMA * sample[..., 3:]).transpose(2, 0, 1)
+    # Contiguous, or numpy multiplies the matrices in a slow loop of its own.
+    light = np.ascontiguousarray((sample[..., :3] ** _GAMMA * sample[..., 3:]).transpose(2, 0, 1))
     levels: list[NDArray[np.float32]] = []
     for radius in RADII:
         down = _blur(light.shape[1], height / shorter, radius)
