@@ -6,7 +6,7 @@ from argparse import ArgumentTypeError
 from PIL import ImageColor
 
 from .engine import Control
-from .engine.shape import Colour
+from .engine.colour import Colour
 from .engine.shot import check_length
 
 Keys = tuple[list[int], list[float]]  # Frames in order, and their values.

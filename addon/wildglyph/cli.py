@@ -29,7 +29,7 @@ from .engine import (
     set_numbers,
     write_frames,
 )
-from .engine.shape import WHITE
+from .engine.colour import WHITE
 from .engine.shot import check_canvas, check_length, fit
 
 

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from .engine import Renderer, Shot, Style, WildglyphError, fingerprints, write_frames
-from .engine.halo import halo_file
-from .engine.output import frame_file, matte_file
+from .engine.output import frame_file, halo_file, matte_file
 
 
 class Job(TypedDict):

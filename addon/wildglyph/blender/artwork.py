@@ -10,8 +10,7 @@ from bpy.types import Image, Material
 from mathutils import Color
 
 from ..engine import WildglyphError
-
-Colour = tuple[float, float, float]
+from ..engine.colour import WHITE, Colour, to_srgb
 
 _BLENDERS_GREY = (0.8, 0.8, 0.8)
 
@@ -19,7 +18,7 @@ _BLENDERS_GREY = (0.8, 0.8, 0.8)
 def material_colour(material: Material | None) -> Colour:
     """In sRGB: the shader's colour if it is a plain one, or else the viewport's. No material is white."""
     if material is None:
-        return 1.0, 1.0, 1.0
+        return WHITE
     linear = _shader_colour(material) or material.diffuse_color[:3]
     red, green, blue = np.clip(Color(linear).from_scene_linear_to_srgb(), 0, 1).round(4).tolist()  # type: ignore[call-overload]
     return red, green, blue
@@ -40,7 +39,7 @@ def read_image(image: Image) -> PIL.Image.Image:
     image.pixels.foreach_get(pixels.ravel())  # type: ignore[attr-defined]
     if image.is_float:  # Linear and premultiplied.
         linear = np.clip(pixels[..., :3] / np.maximum(pixels[..., 3:], 1e-6), 0, 1)
-        pixels[..., :3] = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+        pixels[..., :3] = to_srgb(linear)
         np.clip(pixels, 0, 1, out=pixels)
     pixels *= 255
     return PIL.Image.fromarray(np.rint(pixels, out=pixels).astype(np.uint8)[::-1])

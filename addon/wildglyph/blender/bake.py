@@ -13,7 +13,7 @@ from . import delivery, record, storage, viewport
 from .operator_base import being_baked
 from .process import Child
 from .properties import effect, is_source
-from .record import current_bake as current_bake
+from .record import current_bake
 from .sampling import sample_shot
 from .staleness import survey
 

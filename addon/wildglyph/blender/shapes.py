@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Depsgraph, Object, TextCurve
 
 from ..engine import Cues, Shape, WildglyphError
-from .artwork import Colour, material_colour
+from ..engine.colour import Colour
+from .artwork import material_colour
 from .geometry import Points, read_faces, transformed
 from .lettering import cap_line, check_font, fonts_in_use
 from .sheet import Sheet, find_axes

@@ -19,8 +19,7 @@ from bpy.app.handlers import persistent
 
 from ..engine import WildglyphError
 from ..engine.files import unfinished
-from ..engine.halo import halo_file
-from ..engine.output import frame_file, matte_file
+from ..engine.output import frame_file, halo_file, matte_file
 from ..worker import frame_files
 
 _BAKES = "wildglyph_bakes"

@@ -11,6 +11,7 @@ import png
 from numpy.typing import NDArray
 from PIL import Image
 
+from .colour import to_linear
 from .enlarge import Pixels
 
 
@@ -51,8 +52,7 @@ def _write_exr(pixels: Pixels, path: Path) -> None:
 
 @cache
 def _linear() -> NDArray[np.float32]:
-    level = np.linspace(0, 1, 65536, dtype=np.float32)
-    return np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
+    return to_linear(np.linspace(0, 1, 65536, dtype=np.float32))
 
 
 FILE_FORMATS = {

@@ -1,10 +1,11 @@
 """A frame's light, blurred ahead of time. A material cannot blur, so this is what Blender's Glow control shows."""
 
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .colour import to_srgb
 
 # In shorter sides of the frame.
 RADII = (0.017, 0.03, 0.052, 0.085, 0.13)
@@ -13,10 +14,6 @@ MARGIN = 0.4  # On every side, for the light to die away in.
 _SIDE = 80  # Pixels to the shorter side.
 _LONGEST = 4096
 _GAMMA = 2.2  # Near enough to sRGB for a blur.
-
-
-def halo_file(folder: Path | str, frame: int) -> Path:
-    return Path(folder, "halo", f"{frame:04}.png")
 
 
 def halo(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -37,8 +34,7 @@ def halo(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
         blurred = down @ light @ across.T
         levels.append(0.5 * (levels[-1] + blurred) if levels else blurred)
     atlas = np.concatenate(levels[::-1], axis=1).transpose(1, 2, 0)
-    encoded = np.minimum(12.92 * atlas, np.maximum(1.055 * atlas ** (1 / 2.4) - 0.055, 0.04045))
-    return np.asarray(np.rint(encoded.clip(0, 1) * 255), np.uint8)
+    return np.asarray(np.rint(to_srgb(atlas).clip(0, 1) * 255), np.uint8)
 
 
 @lru_cache(2 * len(RADII))

@@ -11,7 +11,6 @@ from .errors import WildglyphError
 from .files import replacing
 from .formats import FILE_FORMATS, FORMATS, Format
 from .halo import halo as blurred_light
-from .halo import halo_file
 from .renderer import Renderer
 
 # ruff: noqa: A002 - `format` is the word that users know.
@@ -23,6 +22,10 @@ def frame_file(folder: Path | str, frame: int, format: str = "png") -> Path:
 
 def matte_file(folder: Path | str, frame: int, format: str = "png") -> Path:
     return frame_file(Path(folder, "matte"), frame, format)
+
+
+def halo_file(folder: Path | str, frame: int) -> Path:
+    return frame_file(Path(folder, "halo"), frame)
 
 
 def write_frames(

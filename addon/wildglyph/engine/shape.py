@@ -11,15 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageChops
 
+from .colour import WHITE, Colour
 from .cutout import cut_out
 from .drawing import Bitmap, Box, Drawing, Point, Polygons
 from .errors import WildglyphError
 from .fields import CAP
 from .room import check_area, room
 from .typesetting import typeset
-
-Colour = tuple[float, float, float]  # sRGB, 0 to 1.
-WHITE = (1.0, 1.0, 1.0)
 
 _STROKE = 1 / 6  # Cap heights: the stroke width of the type that styles know best.
 _LOGO_CAPS = (1.6, 4.5)  # A logo counts as a square of at least and at most this many cap heights a side.

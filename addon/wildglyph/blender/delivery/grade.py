@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
+from ...engine.colour import to_linear
 from ...engine.halo import RADII
 from ..material import LUMINANCE, luminance
 from ..nodes import Graph, Wire, follow, track
@@ -113,8 +114,7 @@ def mid_tone(frames: Frames) -> NDArray[np.float64]:
             pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
             image.pixels.foreach_get(pixels.ravel())  # type: ignore[attr-defined]
             solid = pixels[pixels[..., 3] > 0.9, :3]
-            linear = np.where(solid > 0.04045, ((solid + 0.055) / 1.055) ** 2.4, solid / 12.92)
-            tones.append(solid if image.is_float else linear)
+            tones.append(solid if image.is_float else to_linear(solid))
     usual = np.concatenate(tones)
     return np.asarray(np.median(usual, axis=0).clip(0.02, 1) if len(usual) else (0.5, 0.5, 0.5), np.float64)
 
