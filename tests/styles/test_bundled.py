@@ -1,4 +1,4 @@
-"""What the bundled styles promise. `wildglyph-train score` prints the same measures at greater length."""
+"""What the bundled styles promise. `wildglyph-train evaluate` measures more."""
 
 import io
 import json
@@ -22,7 +22,7 @@ from wildglyph.engine import (
     set_numbers,
 )
 from wildglyph.engine.fields import REACH, signed_distance
-from wildglyph_training import scores
+from wildglyph_training import evaluation as scores
 from wildglyph_training.lettering import FONTS
 from wildglyph_training.recipe import Recipe
 

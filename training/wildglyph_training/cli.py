@@ -18,7 +18,6 @@ from .loop import fit
 from .networks import SketchNet
 from .pipeline import Paths, build_style
 from .recipe import Recipe
-from .scores import report
 from .sketch import SketchLesson
 
 
@@ -40,9 +39,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sketch.add_argument("--lettering", type=int, default=66, metavar="WORDS")
     sketch.set_defaults(run=_sketch)
 
-    score = commands.add_parser("score", help="measure a style's response, legibility and motion")
-    score.add_argument("style", metavar="NAME_OR_FILE")
-    score.set_defaults(run=lambda options: print("\n".join(report(options.style))))
+    judge = commands.add_parser("evaluate", help="picture and score a style beside plain alternatives")
+    judge.add_argument("style", metavar="NAME_OR_FILE")
+    judge.add_argument("--footage", type=Path, metavar="DIR", help="where its recipe's paths start")
+    judge.add_argument("--out", type=Path, metavar="DIR", help="default: out/evaluation/NAME")
+    judge.add_argument("--quick", action="store_true", help="read only a few words")
+    judge.set_defaults(run=_evaluate)
 
     for command in (recipe, sketch):
         command.add_argument("--work", type=Path, default="runs", metavar="DIR", help="for checkpoints and previews")
@@ -74,6 +76,14 @@ def _sketch(options: argparse.Namespace) -> None:
         fit(SketchLesson(SketchNet(), lettering(options.lettering, 0).to(device)), options.steps, 0, device, weights)
     options.out.write_bytes(weights.read_bytes())
     print(f"Wrote {options.out}.")
+
+
+def _evaluate(options: argparse.Namespace) -> None:
+    from .evaluation import evaluate, table  # Here, so that training runs without OpenCV.
+
+    out = options.out or Path("out", "evaluation", Path(options.style).stem)
+    print(table(evaluate(options.style, out, options.footage, options.quick)))
+    print(f"Wrote the pictures and scores.json to {out}.")
 
 
 def _device(name: str) -> torch.device:
