@@ -17,7 +17,7 @@ lint: setup
 	$(BIN)/mypy
 
 test-python: setup
-	$(BIN)/pytest --ignore tests/blender
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/blender
 
 # A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI. The others run side by
 # side, because neither keeps two cores busy.

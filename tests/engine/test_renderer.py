@@ -11,7 +11,6 @@ from wildglyph.engine import (
     Shape,
     Shot,
     WildglyphError,
-    bundled_styles,
     painter,
     rollout,
     structure,
@@ -20,7 +19,7 @@ from wildglyph.engine import (
 from wildglyph.engine import enlarge as enlarging
 
 SHAPE = Shape.from_text("8")
-every_style = pytest.mark.parametrize("style", bundled_styles())
+every_kind = pytest.mark.parametrize("style", ["fire", "sakura"])  # A vapour from a clip, and solids from a photo.
 
 
 def make(style="fire", **values):
@@ -31,7 +30,7 @@ def over_black(pixels):
     return pixels[..., :3] * (pixels[..., 3:] / 255)
 
 
-@every_style
+@every_kind
 def test_a_frame_depends_only_on_the_shot_and_its_number(style):
     values = (0.2, 0.2, 1, 0, 0.5, 0.5, 0.9, 0.9, 0.3, 0.3)
     forward, jumping = (make(style, deformation=values, first_frame=-2) for _ in range(2))
@@ -40,12 +39,12 @@ def test_a_frame_depends_only_on_the_shot_and_its_number(style):
         np.testing.assert_array_equal(jumping.frame(number), frames[number])
 
 
-@every_style
+@every_kind
 def test_the_seed_changes_the_design(style):
     assert np.abs(over_black(make(style, seed=1).frame(1)) - over_black(make(style, seed=2).frame(1))).mean() > 2
 
 
-@every_style
+@every_kind
 @pytest.mark.parametrize("keyed", [False, True])
 def test_24_and_60_fps_agree(style, keyed):
     slow, fast = (
@@ -56,7 +55,7 @@ def test_24_and_60_fps_agree(style, keyed):
         assert np.abs(over_black(ours) - over_black(theirs)).max() < 3
 
 
-@every_style
+@every_kind
 def test_letters_are_clean_on_the_very_frame_where_deformation_drops_to_zero(style):
     dropped = make(style, deformation=(1, 1, 0, 1)).frame(3)
     np.testing.assert_allclose(dropped[..., 3], make(style, deformation=(0,)).frame(1)[..., 3], atol=40)
@@ -72,14 +71,14 @@ def test_any_canvas_is_filled_exactly_with_the_text_centred_at_its_height(width,
     assert bottom - top == pytest.approx(cap * SHAPE.extent[1], abs=2 + cap / 150)
 
 
-@every_style
+@every_kind
 @pytest.mark.parametrize("zoom", [2, 4, 6, 10])
 def test_a_larger_canvas_shows_the_same_design(style, zoom):
     draft, large = (over_black(make(style, size=(160 * each, 200 * each)).frame(1)) for each in (1, zoom))
     assert np.abs(large.reshape(200, zoom, 160, zoom, 3).mean((1, 3)) - draft).mean() < 2
 
 
-@every_style
+@every_kind
 def test_tiles_leave_no_seams(style, monkeypatch):
     values = {"shape": Shape.from_text("HOT   8"), "size": (2600, 800), "deformation": (1,)}
     monkeypatch.setattr(rollout, "PRE_ROLL", 2)

@@ -31,6 +31,10 @@ def card(**values):
         ({"card.json": card(format=99)}, "newer Wildglyph"),
         ({"card.json": card(rate=float("nan"))}, "damaged"),
         ({"card.json": card(source=["clip"])}, "damaged"),
+        ({"card.json": card(gain=[])}, "damaged"),
+        ({"card.json": card(scatter=[{"pieces": [0], "radius": 150, "spacing": 4}])}, "damaged"),
+        ({"card.json": card(scatter=[{"pieces": [99], "radius": 9, "spacing": 9}])}, "piece network"),
+        ({"piece.onnx": None}, "damaged"),
         ({"card.json": "[1"}, "damaged"),
         ({"predict.onnx": None}, "damaged"),
         ({"texture.onnx": b"not a network"}, "damaged"),
@@ -43,6 +47,18 @@ def test_a_faulty_style_is_refused_in_one_line(tmp_path, changes, cause):
     with pytest.raises(WildglyphError, match=cause) as refusal:
         Renderer(shot, "cpu").frame(1)
     assert "\n" not in str(refusal.value)
+
+
+def test_a_file_in_format_1_still_opens_and_stirs(tmp_path):
+    old = {key: value for key, value in json.loads(card()).items() if key not in {"scatter", "gain"}}
+    changes = {
+        "card.json": json.dumps(old | {"format": 1, "source": "photo", "stir": 2, "flow": {}}),
+        "piece.onnx": None,
+    }
+    shot = Shot(shape=Shape.from_text("I"), style=str(altered(tmp_path, changes)), size=(64, 64), deformation=(1, 1))
+    first, second = map(Renderer(shot, "cpu").frame, shot.frames)
+    assert first[32, 32, 3] > 100
+    assert (first != second).any()
 
 
 @given(share=st.floats(0.001, 0.99), cut=st.booleans())

@@ -13,7 +13,7 @@ from wildglyph_training.pipeline import Paths
 COMMON = """
 batch = 4
 lettering = 1
-steps = { glyph = 4, predict = 3, texture = 2, detail = 4 }
+steps = { piece = 2, glyph = 4, predict = 3, texture = 2, detail = 4 }
 [look]
 core = 0.5
 tip = 0.3
@@ -38,10 +38,17 @@ ground = [255, 255, 255]
 [texture]
 path = "photo.png"
 ground = [255, 255, 255]
-[laying]
-spacing = 50
-reach = 20
-sprigs = [[96, 96, 96, 52]]
+[[pieces]]
+path = "photo.png"
+ground = [255, 255, 255]
+solid = true
+marks = [[96, 96, 96, 50]]
+[[scatter]]
+pieces = [0]
+radius = 30
+spacing = 30
+reach = 30
+sway = 0.1
 """,
 }
 

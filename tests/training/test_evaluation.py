@@ -155,7 +155,7 @@ def test_the_table_says_who_wins():
 
 def test_the_command_writes_the_evidence(workshop, tmp_path, monkeypatch, capsys):
     maple, source = Style.open("maple"), {"path": "photo.png", "ground": [255, 255, 255]}
-    card = replace(maple.card, training={"recipe": {"texture": source}})
+    card = replace(maple.card, training={"recipe": {"pieces": [source | {"marks": [[96, 96, 96, 50]]}]}})
     replace(maple, path=tmp_path / "leaves.wgstyle", card=card).save()
     small = Take(PROBE, 0.5, cap=280, canvas=(480, 600))
     for name, value in {"FEW": (PROBE,), "_COMPARED": (PROBE,), "DIGIT": small, "TITLE": small}.items():

@@ -2,19 +2,21 @@ from pathlib import Path
 
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, ImageDraw
 from safetensors.torch import load_file
 
 from wildglyph.engine.noise import Flow
 from wildglyph_training.cli import main
+from wildglyph_training.cutting import cut_pieces
 from wildglyph_training.features import Features
 from wildglyph_training.footage import read_footage
 from wildglyph_training.glyph import GlyphLesson, legibility_loss
+from wildglyph_training.laying import Drips
 from wildglyph_training.lettering import lettering
 from wildglyph_training.networks import GlyphNet, SketchNet
 from wildglyph_training.noises import NoiseBank
 from wildglyph_training.planes import coarsen
-from wildglyph_training.recipe import Recipe, Source
+from wildglyph_training.recipe import Cut, Laying, Recipe, Source
 from wildglyph_training.sketch import LEVELS, sketch, smooth
 from wildglyph_training.studio import Studio
 
@@ -92,3 +94,30 @@ def test_a_cut_out_keeps_none_of_its_ground(workshop, tmp_path):
     edge = (cut[3] > 0.1) & (cut[3] < 0.9)
     assert edge.any()
     assert (cut[1] / cut[3])[edge].mean() < 0.25  # The leaf's green is 0.12, the ground's 1.
+
+
+def test_a_solid_piece_is_cut_upright_and_free_of_its_neighbour(tmp_path):
+    photo = Image.new("RGB", (300, 200), "white")
+    draw = ImageDraw.Draw(photo)
+    draw.polygon([(60, 70), (60, 130), (180, 100)], "red")  # It points to the right.
+    draw.ellipse((60, 135, 130, 199), "blue")
+    draw.line((80, 120, 90, 150), "blue", 3)
+    photo.save(tmp_path / "two.png")
+    (piece,) = cut_pieces(
+        Cut(path="two.png", ground=(255, 255, 255), solid=True, marks=((100, 100, 182, 100),)), tmp_path
+    )
+    widths = (piece[3] > 0.5).sum(1)
+    assert 0 < widths[40] < widths[170] / 3
+    assert piece[2].sum() < 0.03 * piece[0].sum()
+
+
+def test_drips_fall_further_with_deformation():
+    torch.manual_seed(0)
+    y, x = torch.meshgrid(torch.arange(90.0), torch.arange(40.0) - 20, indexing="ij")
+    clip = torch.stack([9 - 2 * torch.hypot(x, (y - 2 * frame) % 20 - 10) for frame in range(12)])
+    (word,) = lettering(1, 0)[0]
+    bottom = coarsen(word[None])[0].gt(0).nonzero()[:, 0].max()
+    calm, wild = (
+        Drips(clip, Laying(spacing=40, reach=70)).lay(word, level)[:, bottom + 12 :] > 0 for level in (0.125, 1)
+    )
+    assert 3 * calm.sum() < wild.sum()

@@ -4,7 +4,7 @@ import torch
 
 from wildglyph.engine.runtime import import_onnxruntime
 from wildglyph_training.export import example_inputs, to_onnx
-from wildglyph_training.networks import DetailNet, GlyphNet, PredictNet, ResBlock, TextureNet
+from wildglyph_training.networks import DetailNet, GlyphNet, PieceNet, PredictNet, ResBlock, TextureNet, UNet, turn_over
 from wildglyph_training.recipe import Look
 
 NETWORKS = {
@@ -12,7 +12,9 @@ NETWORKS = {
     "predict": PredictNet,
     "texture": lambda: TextureNet(Look(core=0.5, tip=0.2)),
     "warm texture": lambda: TextureNet(Look(core=0.5, tip=0.2, warm=True)),
+    "defocused texture": lambda: TextureNet(Look(core=0.5, tip=0.2, softness=3, defocus=2)),
     "detail": DetailNet,
+    "piece": lambda: PieceNet(3),
 }
 
 
@@ -40,3 +42,13 @@ def test_a_controllable_block_blends_two_branches_by_the_deformation():
     torch.testing.assert_close(between, 0.75 * least + 0.25 * most)
     block.share()
     torch.testing.assert_close(block(features, torch.tensor(0)), most)
+
+
+@torch.no_grad()
+def test_a_network_that_is_turned_over_draws_upside_down():
+    torch.manual_seed(0)
+    network, planes = UNet(2, 1, (8,)), torch.randn(1, 2, 32, 32)
+    network.head.weight.normal_()
+    upright = network(planes)
+    turn_over(network)
+    torch.testing.assert_close(network(planes.flip(2)).flip(2), upright, atol=1e-3, rtol=0)

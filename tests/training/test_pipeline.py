@@ -103,9 +103,13 @@ def test_a_run_that_collapses_says_so_and_leaves_no_weights(tmp_path, loss):
     [
         ("photo.png", "lost.png", "lost.png"),
         ("[255, 255, 255]", "[0, 0, 0]", "No subject"),
-        ("spacing", "spcaing", "spcaing"),
+        ("radius", "raduis", "raduis"),
         ("texture = 2, ", "", "needs steps"),
-        ("sprigs = ", "# ", "sprigs"),
+        ("pieces = [0]", "pieces = [0, 1]", "marks 1 pieces"),
+        ("spacing = 30", "spacing = 0", "out of range"),
+        ("[[96, 96, 96, 50]]", "[[20, 20, 20, 10]]", "no subject at the mark"),
+        ("[[96, 96, 96, 50]]", "[[96, 96]]", "needs a centre"),
+        ("solid = true", "solid = true\nkey = [1, 2]", "key"),
     ],
 )
 def test_a_faulty_recipe_is_refused_by_name(workshop, paths, tmp_path, old, new, cause):
@@ -119,7 +123,7 @@ def test_training_can_start_from_a_style_of_the_same_kind(workshop, paths):
     recipe = Recipe.load(workshop / "photo.toml")
     with pytest.raises(WildglyphError, match="which is a clip style"):
         pipeline.build_style(dataclasses.replace(recipe, start="fire"), paths, CPU)
-    pipeline.build_style(dataclasses.replace(recipe, start="maple"), paths, CPU)
+    pipeline.build_style(dataclasses.replace(recipe, start="maple", scatter=(), pieces=()), paths, CPU)
     ours, theirs = (
         Renderer(Shot(shape=Shape.from_text("T"), style=style, size=(200, 200)), "cpu").frame(1)[..., 3] > 127
         for style in (str(paths.out), "maple")

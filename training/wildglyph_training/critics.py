@@ -35,7 +35,7 @@ class Jury(nn.Module):
     def __init__(self, inputs: int) -> None:
         super().__init__()
         self.critics = nn.ModuleList(
-            [Critic(inputs, (48, 96, 128, 128)), *(Critic(width, (96, 96), 2) for width in WIDTHS[1:])]
+            [Critic(inputs, (32, 64, 96, 96)), *(Critic(width, (64, 64), 2) for width in WIDTHS[1:])]
         )
 
     def forward(self, planes: Tensor, layers: list[Tensor]) -> list[Tensor]:

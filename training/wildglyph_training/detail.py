@@ -47,6 +47,6 @@ class DetailLesson(Lesson):
 
 def _soften(pictures: Tensor, softness: float) -> Tensor:
     """As the engine hands them over: painted small, a little softer than a photo, then enlarged to half the size."""
-    small = blur(resize(pictures, 0.5 / softness, 0.5 / softness), 0.42).clamp(0, 1)
+    small = blur(resize(pictures, 0.5 / softness, 0.5 / softness), 0.65).clamp(0, 1)
     small = small * (1 + 0.03 * torch.randn_like(small[:, :1]))  # Grain, which must not be sharpened.
     return F.interpolate(small, [side // 2 for side in pictures.shape[2:]], mode="bicubic", antialias=True)

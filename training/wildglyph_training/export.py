@@ -15,6 +15,9 @@ from torch import Tensor, nn
 from wildglyph.engine import Card, Renderer, Shape, Shot, Style
 from wildglyph.engine.fields import HISTORY
 from wildglyph.engine.noise import CELLS
+from wildglyph.engine.pieces import CODE_SIDE
+
+from .networks import PieceNet
 
 _CHANNELS = {"shape": 1, "structure": 1, "history": HISTORY, "noise": len(CELLS), "picture": 4}  # Others are scalars.
 _HALF = ".16"  # Ends the name of a weight as it is stored.
@@ -23,6 +26,8 @@ _HALF = ".16"  # Ends the name of a weight as it is stored.
 def example_inputs(network: nn.Module, height: int, width: int) -> dict[str, Tensor]:
     parameters = inspect.signature(network.forward).parameters.values()
     names = [parameter.name for parameter in parameters if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
+    if isinstance(network, PieceNet):
+        return {"blend": torch.rand(1, len(network.learned), CODE_SIDE, CODE_SIDE)}
     return {
         name: torch.randn(1, _CHANNELS[name], height, width) if name in _CHANNELS else torch.rand(1, 1, 1, 1)
         for name in names

@@ -6,11 +6,12 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from torch import Tensor
 
 from wildglyph.engine import WildglyphError
 
+from .planes import blur, outline, resize
 from .recipe import Source
 
 
@@ -22,19 +23,64 @@ def read_footage(source: Source, folder: Path) -> Tensor:
         frames = np.stack([_read(file, source) for file in files])
     except (OSError, ValueError) as error:
         raise WildglyphError(f"The footage {path} cannot be read: {error}") from error
-    colour = torch.from_numpy(frames).permute(0, 3, 1, 2) / 255
+    pixels = torch.from_numpy(frames).permute(0, 3, 1, 2) / 255
+    ground = torch.tensor(source.ground).view(1, 3, 1, 1) / 255
+    colour = ground.lerp(pixels[:, :3], pixels[:, 3:])
     cut = (
-        _opaque(colour, torch.tensor(source.ground).view(1, 3, 1, 1) / 255) if any(source.ground) else _glowing(colour)
+        _keyed(pixels, ground, source)
+        if source.key
+        else _opaque(colour, ground)
+        if any(source.ground)
+        else _glowing(colour)
     )
-    if not 0.005 < (cut[:, 3] > source.threshold).float().mean() < 0.98:
+    if source.ramp:
+        cut = _recoloured(cut[:, 3], source.ramp)
+    if source.grade:
+        colour = torch.einsum("oi,fiyx->foyx", torch.tensor(source.grade).float(), cut[:, :3])
+        cut = torch.cat([torch.minimum(colour.relu(), cut[:, 3:]), cut[:, 3:]], 1)
+    if source.traced:
+        cut = cut * _within(source, cut.shape[3], cut.shape[2])
+    if not 0.001 < (cut[:, 3] > source.threshold).float().mean() < 0.98:
         raise WildglyphError(f"No subject stands out from the ground {list(source.ground)} in {path}.")
     return cut.contiguous()
 
 
+def outlined(frames: Tensor, source: Source, zoom: tuple[float, float] = (1, 1)) -> Tensor:
+    """RGBA in style pixels, with its structure as a fifth channel."""
+    picture = resize(frames, source.scale[0] * zoom[0], source.scale[1] * zoom[1]).clamp(0, 1)
+    return torch.cat([picture, outline(picture[:, 3:], source.threshold, source.smoothing)], 1)
+
+
 def _read(file: Path, source: Source) -> NDArray[np.uint8]:
     with Image.open(file) as image:
-        upright = ImageOps.exif_transpose(image).convert("RGBA").crop(source.crop)
-    return np.array(Image.alpha_composite(Image.new("RGBA", upright.size, (*source.ground, 255)), upright))[..., :3]
+        return np.array(ImageOps.exif_transpose(image).convert("RGBA").crop(source.crop))
+
+
+def _keyed(pixels: Tensor, ground: Tensor, source: Source) -> Tensor:
+    *weights, bias = source.key
+    level = (pixels * torch.tensor(weights).view(1, 4, 1, 1)).sum(1, keepdim=True)
+    if source.sky:
+        small = blur(resize(level, 4 / source.sky, 4 / source.sky), 4)
+        level = level - F.interpolate(small, level.shape[2:], mode="bilinear")
+    alpha = (level + bias).clamp(0, 1)
+    if source.halo:
+        alpha = alpha + (1 - alpha) * torch.tanh(1.2 * blur(alpha, source.halo) + 1.8 * blur(alpha, 3.5 * source.halo))
+    colour = pixels[:, :3] - (1 - alpha) * ground if any(source.ground) else pixels[:, :3] * alpha
+    return torch.cat([torch.minimum(torch.maximum(colour, 0.9 * pixels[:, :3] * alpha), alpha), alpha], 1)
+
+
+def _recoloured(opacity: Tensor, ramp: tuple[tuple[float, ...], ...]) -> Tensor:
+    stops = np.array(ramp)
+    planes = torch.from_numpy(np.stack([np.interp(opacity, stops[:, 0], each) for each in stops.T[1:]], 1)).float()
+    return torch.cat([planes[:, :3] * planes[:, 3:], planes[:, 3:]], 1)
+
+
+def _within(source: Source, width: int, height: int) -> Tensor:
+    mask = Image.new("F", (width, height))
+    for corners in source.traced:
+        points = np.reshape(corners, (-1, 2)) - (source.crop or (0, 0))[:2]
+        ImageDraw.Draw(mask).polygon(points.ravel().tolist(), 1)
+    return torch.tensor(np.asarray(mask))
 
 
 def _glowing(colour: Tensor) -> Tensor:

@@ -7,15 +7,24 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from wildglyph.engine.fields import COARSE, CREASE, DEPTH, HISTORY
+from wildglyph.engine.bed import Bed
+from wildglyph.engine.fields import COARSE, DEPTH, HISTORY, REACH
+from wildglyph.engine.guards import Outline
+from wildglyph.engine.pieces import Pieces
+from wildglyph.engine.strewing import Strewing
+from wildglyph.engine.view import View
+from wildglyph.engine.window import Window
 
 from .lettering import SIZE
 from .planes import blur, coarsen, gaps, outline, signs, turned_windows, uniform
-from .recipe import Laying, Source
+from .recipe import Laying
+
+_HIDDEN = 4  # Style pixels by which the painted undergrowth stays behind the pieces in front of it.
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ class Plumes:
         size = 0.6 + 0.4 * deformation
         places = _scatter(_trunk(shape, 9), self.laying.spacing * size)
         count = len(places)
-        within, gap = _runs(shape, places, shape.new_zeros(count))
+        within, gap = _runs(shape, places)
         # Most of a gap stays open, so that counters and the bars of an E do too.
         past = torch.minimum(0.4 * gap, self.laying.reach * uniform(count, 0.4, 1.1, shape)) * deformation**0.85
         down = size * uniform(count, 0.8, 1.1, shape)
@@ -62,39 +71,58 @@ class Plumes:
         too_far = above - 8 - (within + 0.6 * past)[:, None, None, None] + span.square() / 30
         pieces = torch.minimum(pieces, 0.6 * above) - too_far.relu() * 7 / (past + 5)[:, None, None, None]
         middles = places - torch.stack([lift, torch.zeros_like(lift)], 1)
-        canvas = coarsen(_core(shape, self.laying, deformation)[None]).repeat(HISTORY + 1, 1, 1)
-        plain = coarsen(shape[None, None])
-        crowded = 14 * blur(gaps(plain), 2.5)[0] + 9 * (plain[0] / self.laying.reach) ** 4
+        canvas = coarsen(_core(shape, self.laying.erosion, deformation)[None]).repeat(HISTORY + 1, 1, 1)
         for under, piece in _overlaps(canvas, pieces, middles / COARSE):
             torch.maximum(under, piece, out=under)
-        return (canvas - crowded * (-plain[0] / 4).clamp(0, 1)).clamp(-DEPTH, DEPTH)
+        return _cleared(canvas, shape, self.laying)
 
 
-class Sprigs:
-    """Parts of a photo that radiate from a point, such as single leaves."""
+@dataclass(frozen=True)
+class Drips:
+    """A clip of a liquid that hangs at the top and falls in drops."""
 
-    def __init__(self, picture: Tensor, source: Source, laying: Laying) -> None:
-        """`picture` is the cut-out photo at the file's own scale."""
-        self.laying = laying
-        marks = picture.new_tensor(laying.sprigs).view(-1, 2, 2) - picture.new_tensor((source.crop or (0, 0))[:2])
-        across, down = (marks[:, 1] - marks[:, 0]).unbind(1)
-        upright = turned_windows(
-            picture.expand(len(marks), -1, -1, -1),
-            marks[:, 0].flip(1),
-            -torch.atan2(across, -down),
-            (laying.radius / torch.hypot(across, down))[:, None].expand(-1, 2),
-            2 * math.ceil(1.4 * laying.radius),
-            "zeros",
-        ).clamp(0, 1)
-        inside = _star(outline(upright[:, 3:], source.threshold, source.smoothing), laying.radius)
-        # Edges follow the smoothed outline, in the colour just within it: the photo's own are ragged once enlarged.
-        within = upright * (inside - 0.5).clamp(0, 1)
-        within = within + 0.05 * blur(within, 2)
-        alpha = (inside / 1.4 + 0.5).clamp(0, 1)
-        self._planes = torch.cat(
-            [within / within[:, 3:].clamp_min(1e-5) * alpha, inside], 1
-        )  # Premultiplied RGBA, and distance.
-        self._carpet = self._weave()
+    frames: Tensor  # (frames, height, width) distances on the coarse grid.
+    laying: Laying
+
+    def lay(self, shape: Tensor, deformation: float) -> Tensor:
+        """As `Plumes.lay`. Drops that run down a stroke's side make it bulge."""
+        size = 0.6 + 0.4 * deformation
+        rim = (shape > 1) & (shape < 4 + 9 * (1 - deformation))
+        hanging = rim & (shape.roll(-8, 0) < shape - 5)
+        places = torch.cat([_scatter(mask, self.laying.spacing) for mask in (rim, hanging)])
+        count, side = len(places), 2 * math.ceil(0.75 * self.laying.reach / COARSE)
+        start = torch.randint(len(self.frames) - HISTORY, (count, 1), device=shape.device)
+        scale = size * uniform(count, 0.75, 1.15, shape)
+        pieces = turned_windows(
+            self.frames[start + torch.arange(HISTORY + 1, device=shape.device)],
+            torch.stack([side / 2 / scale, torch.full_like(scale, self.frames.shape[2] / 2)], 1),
+            torch.zeros_like(scale),
+            torch.stack([scale * signs(count, shape), scale], 1),
+            side,
+            "border",
+        )
+        # Each is rounded off at its root, and dwindles before it has fallen too far.
+        fallen = torch.arange(side, device=shape.device)[:, None] * COARSE
+        fall = 18 + self.laying.reach * deformation * uniform(count, 0.4, 1.1, shape)[:, None, None, None]
+        pieces = (
+            pieces * scale[:, None, None, None] - 0.1 * (12 - fallen).relu().square() - 0.3 * (fallen - fall).relu()
+        )
+        middles = places + places.new_tensor([side * COARSE // 2 - 8, 0])
+        core = _core(shape, self.laying.erosion, deformation)[None, None]
+        canvas = coarsen(torch.maximum(blur(core, 1 + 5 * deformation), core - 2.5)[0]).repeat(HISTORY + 1, 1, 1)
+        for under, piece in _overlaps(canvas, pieces, middles / COARSE):
+            under.copy_(
+                torch.maximum(under, piece) + (1 - (under - piece).abs() / 7).relu().square() * 1.75
+            )  # A fillet.
+        return _cleared(canvas, shape, self.laying)
+
+
+@dataclass(frozen=True)
+class Undergrowth:
+    """A photo style's hindmost layer of pieces. The networks learn it, and so fill the chinks between the real ones."""
+
+    pieces: Pieces
+    threshold: float
 
     def lay(self, shape: Tensor, deformation: float) -> Tensor:
         """One structure on the coarse grid, for a (height, width) shape in style pixels."""
@@ -102,73 +130,34 @@ class Sprigs:
 
     def paint(self, shape: Tensor, deformation: float) -> Tensor:
         """Premultiplied RGBA, then the structure, in style pixels."""
-        size = 0.65 + 0.35 * deformation
-        reach = self.laying.reach * deformation**0.9
-        places = _scatter(_trunk(shape, size * self.laying.radius - reach), self.laying.spacing * size)
-        places = places[torch.randperm(len(places), device=shape.device)]
-        angle = _facing(blur(shape[None, None], 2)[0, 0], places) + uniform(len(places), -1, 1, shape)
-        # A sprig that faces another stroke shrinks, which keeps counters open.
-        within, gap = _runs(shape, places, angle)
-        past = torch.minimum(0.4 * gap, reach * uniform(len(places), 0.7, 1.2, shape))
-        scale = ((within + past) / self.laying.radius).clamp(0.6 * size, 1.1 * size)
-        core = _core(shape, self.laying, deformation)[None]
-        carpet = self._carpet.roll(torch.randint(min(SIZE), (2,)).tolist(), (1, 2))
-        return self._drop(torch.cat([carpet * (core + 0.5).clamp(0, 1), core]), places, angle, scale)
-
-    def _weave(self) -> Tensor:
-        """Opaque foliage, which shows between the sprigs."""
-        colour = self._planes[:, :4].sum((0, 2, 3))
-        canvas = F.pad(colour / colour[3], (0, 1))[:, None, None].repeat(1, *SIZE)
-        places = _scatter(canvas[3] > 0, 0.45 * self.laying.radius)
-        places = places[torch.randperm(len(places), device=canvas.device)]
-        angle, scale = (uniform(len(places), low, high, canvas) for low, high in ((0, math.tau), (0.6, 0.9)))
-        return self._drop(canvas, places, angle, scale)[:4]
-
-    def _drop(self, canvas: Tensor, places: Tensor, angle: Tensor, scale: Tensor) -> Tensor:
-        count, side = len(places), self._planes.shape[-1]
-        pieces = turned_windows(
-            self._planes[torch.randint(len(self._planes), (count,), device=canvas.device)],
-            canvas.new_full((count, 2), side // 2),
-            angle,
-            torch.stack([scale * signs(count, canvas), scale], 1),
-            side,
-            "border",
-        )
-        pieces[:, :4].clamp_(0, 1)
-        pieces[:, 4] *= scale[:, None, None]
-        # Shade and a soft shadow tell one sprig from the next.
-        pieces[:, :3] *= uniform(count, 0.86, 1, canvas)[:, None, None, None]
-        hue = self._planes[:, :3].mean((0, 2, 3), keepdim=True)
-        hue = hue / hue.max()  # Light that has passed through the subject keeps its colour.
-        shadow = 1 - 0.5 * torch.sigmoid((pieces[:, 4:] + 2.5) / 1.5)
-        kept = torch.cat([shadow ** (1.6 - hue), torch.ones_like(shadow)], 1) * (1 - pieces[:, 3:4])
-        for under, piece in _overlaps(canvas, torch.cat([pieces, kept], 1), places):
-            torch.addcmul(piece[:4], under[:4], piece[5:], out=under[:4])
-            # A crease in the field where one sprig lies on another lets the glyph network draw whole ones.
-            beside = torch.maximum(piece[4], torch.minimum(under[4], CREASE * (1 - piece[4])))
-            under[4] = torch.where(piece[4] > 0, piece[4] + under[4].clamp(0, CREASE), beside)
-        return canvas
+        plain, core = shape.cpu().numpy(), _core(shape, 0.6, deformation).cpu().numpy()
+        window = Window(-SIZE[1] // 2, -SIZE[0] // 2, SIZE[1], SIZE[0])
+        bed = Bed(window, Outline.of((plain + 0.5).clip(0, 1)), plain, plain + REACH)
+        canvas = np.zeros((4, *plain.shape), np.float32)
+        view = View(window, window.size)
+        for _ in range(2):
+            Strewing([self.pieces], int(torch.randint(2**31, ()))).draw(canvas, view, bed, deformation, 0)
+        picture = torch.from_numpy(canvas)[None].to(shape.device)
+        if self.pieces.layer.glow:
+            picture = blur(picture, 5)
+        mean = picture.sum((2, 3), keepdim=True) / picture[:, 3].sum().clamp_min(1)
+        filled = torch.maximum(picture[:, 3:], shape.new_tensor(core + 0.5).clamp(0, 1))
+        if not self.pieces.layer.glow:
+            picture = picture + mean * (filled - picture[:, 3:])
+        return torch.cat([picture, outline(filled, self.threshold, 1.5) - _HIDDEN * deformation], 1)[0]
 
 
-def _star(inside: Tensor, radius: float) -> Tensor:
-    """Keep the subject that is in plain sight of each window's centre: all of it ahead, and less behind."""
-    count, _, side, _ = inside.shape
-    centre, angle = inside.new_full((count, 2), side // 2), inside.new_zeros(count)
-    seen = inside
-    for share in torch.linspace(0.15, 0.95, 17).tolist():
-        nearer = turned_windows(inside, centre, angle, inside.new_full((count, 2), 1 / share), side, "border")
-        seen = torch.minimum(seen, nearer + 0.5)
-    span = torch.arange(side, device=inside.device) - side // 2.0
-    away = torch.hypot(span[:, None], span)
-    forward = (1 - span[:, None] / away.clamp_min(1)) / 2
-    kept = torch.minimum(seen, radius * (0.2 + 1.0 * forward**0.9) - away) > 0
-    return outline(kept.float(), 0.45, 1.0)
+def _cleared(canvas: Tensor, shape: Tensor, laying: Laying) -> Tensor:
+    """Worn away in the middle of gaps, and far from the letters."""
+    plain = coarsen(shape[None, None])
+    crowded = 14 * blur(gaps(plain), 2.5)[0] + 9 * (plain[0] / laying.reach) ** 4
+    return (canvas - crowded * (-plain[0] / 4).clamp(0, 1)).clamp(-DEPTH, DEPTH)
 
 
-def _core(shape: Tensor, laying: Laying, deformation: float) -> Tensor:
+def _core(shape: Tensor, erosion: float, deformation: float) -> Tensor:
     """The trunk of each stroke, which always stays. Eroding by a share of the local width spares hairlines."""
     half_width = blur(F.max_pool2d(shape[None, None], 25, 1, 12), 4)[0, 0]
-    return shape - laying.erosion * deformation * (half_width - 3).clamp(0, 16)
+    return shape - erosion * deformation * (half_width - 3).clamp(0, 16)
 
 
 def _trunk(shape: Tensor, depth: float) -> Tensor:
@@ -189,16 +178,10 @@ def _at(plane: Tensor, places: Tensor) -> Tensor:
     return plane[y.clamp(0, plane.shape[0] - 1), x.clamp(0, plane.shape[1] - 1)]
 
 
-def _facing(field: Tensor, places: Tensor) -> Tensor:
-    """The direction in which a field falls, clockwise from up."""
-    down, across = (_at(slope, places) for slope in torch.gradient(field))
-    return torch.atan2(-across, down)
-
-
-def _runs(shape: Tensor, places: Tensor, angle: Tensor) -> tuple[Tensor, Tensor]:
-    """Along a ray from each place: how far the ink goes, and how long the gap after it is."""
+def _runs(shape: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
+    """Straight up from each place: how far the ink goes, and how long the gap after it is."""
     steps = torch.arange(1, 300, device=shape.device)[:, None]
-    ink = _at(shape, places[:, None] + torch.stack([-angle.cos(), angle.sin()], 1)[:, None] * steps) > 0
+    ink = _at(shape, places[:, None] - steps * places.new_tensor([1, 0])) > 0
     left = (~ink).cumsum(1) > 0
     met_again = (ink & left).cumsum(1) > 0
     return (~left).sum(1).float(), torch.where(met_again[:, -1], (left & ~met_again).sum(1), 1000).float()

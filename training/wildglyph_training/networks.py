@@ -3,6 +3,7 @@
 Nothing normalises over the canvas, so tiles agree and one letter cannot change a distant one.
 """
 
+import math
 from itertools import pairwise
 
 import torch
@@ -11,10 +12,12 @@ from torch import Tensor, nn
 
 from wildglyph.engine.fields import HISTORY, REACH, strength
 from wildglyph.engine.noise import CELLS
+from wildglyph.engine.pieces import CODE_SIDE
 
 from .planes import encode
 from .recipe import Look
 
+PIECE_SIDE = 8 * CODE_SIDE
 _SLOPE = 0.2
 
 
@@ -27,6 +30,24 @@ def convolution(inputs: int, outputs: int, side: int = 3, stride: int = 1, gain:
     nn.init.normal_(layer.weight, std=gain * (1.5 / (inputs * side**2)) ** 0.5)
     nn.init.zeros_(layer.get_parameter("bias"))
     return layer
+
+
+@torch.no_grad()
+def _start_even(layer: nn.Module) -> None:
+    """The four pixels of a shuffle start alike, or they leave a checkerboard."""
+    weight = layer.get_parameter("weight")
+    weight.copy_(weight[::4].repeat_interleave(4, 0))
+
+
+@torch.no_grad()
+def turn_over(network: nn.Module) -> None:
+    """Make a network that has learned to rise fall instead."""
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d):
+            layer.weight.copy_(layer.weight.flip(2))
+        if isinstance(layer, UNet):
+            for values in layer.head.parameters():
+                values.copy_(values.unflatten(0, (-1, 2, 2)).flip(1).flatten(0, 2))
 
 
 class ResBlock(nn.Module):
@@ -63,8 +84,7 @@ class UNet(nn.Module):
         self.ups = nn.ModuleList(convolution(coarse, fine, 1, gain=0.7) for fine, coarse in reversed(pairs))
         self.blocks = nn.ModuleList(ResBlock(fine, controllable and fine != widths[0]) for fine, _ in reversed(pairs))
         self.head = convolution(widths[0], 4 * outputs, gain=0.1)
-        with torch.no_grad():  # The four pixels of a shuffle start alike, or they leave a checkerboard.
-            self.head.weight.copy_(self.head.weight[::4].repeat_interleave(4, 0))
+        _start_even(self.head)
 
     def forward(self, planes: Tensor, deformation: Tensor | None = None) -> Tensor:
         skips = [leaky(self.stem(planes))]
@@ -96,9 +116,9 @@ class SketchNet(nn.Module):
 class GlyphNet(nn.Module):
     """Gives the offset that turns a shape's distance field into the style's structure."""
 
-    def __init__(self, widths: tuple[int, ...], context: int = 0) -> None:
+    def __init__(self, widths: tuple[int, ...], context: int = 0, controllable: bool = True) -> None:
         super().__init__()
-        self.body = UNet(3 + len(CELLS) + context, 1, widths, controllable=True)
+        self.body = UNet(3 + len(CELLS) + context, 1, widths, controllable)
 
     def forward(self, shape: Tensor, noise: Tensor, deformation: Tensor, *context: Tensor) -> Tensor:
         grain = (0.4 * noise[:, 1:2], noise[:, 2:])  # Fine noise would turn an outline to fuzz.
@@ -122,14 +142,14 @@ class PredictNet(nn.Module):
 class TextureNet(nn.Module):
     """Paints a structure in premultiplied RGBA, which is exactly zero beyond the wisps."""
 
-    def __init__(self, look: Look) -> None:
+    def __init__(self, look: Look, widths: tuple[int, ...] = (32, 64, 96, 128)) -> None:
         super().__init__()
         self.look = look
-        self.body = UNet(3 + len(CELLS), 4, (32, 64, 96, 128))
+        self.body = UNet(3 + len(CELLS), 4, widths)
 
     def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
         tone = self.tone(shape / (0.6 + deformation.square()), noise)  # Wilder letters stay bright further out.
-        colour, alpha = self.logits(structure, tone, noise).sigmoid().split_with_sizes([3, 1], 1)
+        colour, alpha = self.lens(self.logits(structure, tone, noise).sigmoid()).split_with_sizes([3, 1], 1)
         low, high = (torch.tensor(bound).float().view(3, 1, 1) for bound in (self.look.darkest, self.look.lightest))
         colour = torch.minimum(torch.maximum(colour, low), high)
         if self.look.warm:  # Where there is next to no light, nothing in training holds the hue.
@@ -137,10 +157,25 @@ class TextureNet(nn.Module):
             green = torch.minimum(colour[:, 1:2], red)
             colour, alpha = torch.cat([red, green, torch.minimum(colour[:, 2:], green.square())], 1) / red, alpha * red
         alpha = ((alpha - self.look.haze) / (0.98 - self.look.haze)).clamp(0, 1)  # A sigmoid never reaches 0 or 1.
+        if self.look.defocus:  # The blur would thin a hairline to nothing.
+            alpha = torch.maximum(alpha, self.look.solid * (torch.minimum(structure, shape + 2) / 6 + 0.5).clamp(0, 1))
         wild = strength(deformation)
         # Toward no deformation, the wisps draw in and the letter turns solid.
-        alpha = torch.maximum(alpha * self.gate(structure, wild), (1 - wild) * (structure + 0.5).clamp(0, 1))
+        gate = self.gate(structure, deformation if self.look.defocus else wild)
+        alpha = torch.maximum(alpha * gate, (1 - wild) * (structure + 0.5).clamp(0, 1))
         return torch.cat([colour * alpha, alpha], 1)
+
+    def lens(self, planes: Tensor) -> Tensor:
+        """The defocus, or else a filter that takes out the pixel shuffle's checkerboard and hardly anything else."""
+        sigma = self.look.defocus
+        span = range(-math.ceil(2.5 * sigma), math.ceil(2.5 * sigma) + 1)
+        weights = [math.exp(-((at / sigma) ** 2) / 2) for at in span] if sigma else [-1, 4, 10, 4, -1]
+        taps = [weight / sum(weights) for weight in weights]
+        for kernel in ([taps], [[tap] for tap in taps]):
+            planes = F.conv2d(
+                planes, torch.tensor([[kernel]] * 4), padding=(len(kernel) // 2, len(kernel[0]) // 2), groups=4
+            )
+        return planes
 
     def paint(self, structure: Tensor, logits: Tensor) -> Tensor:
         """The picture that training judges."""
@@ -160,8 +195,48 @@ class TextureNet(nn.Module):
 
     def logits(self, structure: Tensor, tone: Tensor, noise: Tensor) -> Tensor:
         """Of straight colour, and alpha."""
+        structure = structure / self.look.softness
         planes = self.body(torch.cat([encode(structure), 6 * tone - 2.5, noise], 1))
         return torch.cat([planes[:, :3], planes[:, 3:] + 2 * torch.tanh(structure / 2.5)], 1)
+
+
+class PieceNet(nn.Module):
+    """Grows one piece, such as a leaf, in premultiplied RGBA from a blend of the codes that it has learned."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.learned = nn.Parameter(0.002 * torch.randn(count, 10, CODE_SIDE, CODE_SIDE))
+        self.stem, self.block = convolution(10, 48), ResBlock(48, False)
+        self.ups = nn.ModuleList([convolution(48, 4 * 32), convolution(32, 4 * 16)])
+        self.head = convolution(16, 4 * 4, gain=0.3)
+        for layer in (*self.ups, self.head):
+            _start_even(layer)
+
+    @property
+    def codes(self) -> Tensor:
+        return 12 * self.learned  # Each is seen in few batches, so it must move faster than the weights.
+
+    def forward(self, blend: Tensor) -> Tensor:
+        colour, alpha = self.logits(self.crossed(blend)).sigmoid().split_with_sizes([3, 1], 1)
+        span = torch.linspace(-1, 1, PIECE_SIDE, device=blend.device).square()
+        alpha = ((alpha - 0.015) / 0.97).clamp(0, 1) * (16 * (0.97 - span - span[:, None])).clamp(0, 1)
+        return torch.cat([colour * alpha, alpha], 1)
+
+    def crossed(self, blend: Tensor) -> Tensor:
+        return (blend[:, :, None] * self.codes).sum(1)
+
+    def logits(self, codes: Tensor) -> Tensor:
+        """Of straight colour, and alpha."""
+        features = self.block(leaky(self.stem(codes)), None)
+        for up in self.ups:
+            features = F.pixel_shuffle(leaky(up(features)), 2)
+        colour, alpha = F.pixel_shuffle(self.head(features), 2).float().split_with_sizes([3, 1], 1)
+        return torch.cat([colour, 3 * alpha - 2], 1)
+
+    def paint(self, logits: Tensor) -> Tensor:
+        """The picture that training judges."""
+        colour, alpha = logits.sigmoid().split_with_sizes([3, 1], 1)
+        return torch.cat([colour * alpha, alpha], 1)
 
 
 class DetailNet(nn.Module):

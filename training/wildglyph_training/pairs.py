@@ -1,5 +1,6 @@
 """Training pairs for the glyph networks: a plain shape, and the structure it should become at each deformation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -8,10 +9,9 @@ from torch import Tensor
 
 from wildglyph.engine.fields import ALIGN, COARSE, DEPTH, HISTORY, REACH
 
-from .laying import Plumes, Sprigs
-from .networks import SketchNet
+from .laying import Drips, Plumes, Undergrowth
 from .planes import choose, coarsen, distance, windows
-from .sketch import LEVELS, sketch
+from .sketch import LEVELS
 
 CROP = 96  # On the coarse grid.
 
@@ -49,7 +49,7 @@ class Pairs:
         return self.at(self.places(count), choose(levels, count))
 
 
-def sketched_pairs(network: SketchNet, structure: Tensor) -> Pairs:
+def sketched_pairs(sketch: Callable[[Tensor, float], Tensor], structure: Tensor) -> Pairs:
     """The paper's pairs: the footage's sketch, and the footage. `structure` is (frames, 1, height, width)."""
     photo = len(structure) == 1
     structure = coarsen(structure)
@@ -58,7 +58,7 @@ def sketched_pairs(network: SketchNet, structure: Tensor) -> Pairs:
     height, width = (-side % (ALIGN // COARSE) for side in structure.shape[2:])
     structure = F.pad(structure, (0, width, 0, height), "replicate")
     masks = (structure / COARSE + 0.5).clamp(0, 1)
-    sketches = torch.stack([distance(sketch(network, masks, level), REACH // COARSE) * COARSE for level in LEVELS], 1)
+    sketches = torch.stack([distance(sketch(masks, level), REACH // COARSE) * COARSE for level in LEVELS], 1)
     length = 1 if photo else HISTORY + 1
     frames = structure[:, 0].clamp(-DEPTH, DEPTH).unfold(0, length, 1).permute(0, 3, 1, 2)
     return Pairs(
@@ -66,7 +66,7 @@ def sketched_pairs(network: SketchNet, structure: Tensor) -> Pairs:
     )
 
 
-def laid_pairs(pieces: Plumes | Sprigs, words: Tensor) -> Pairs:
+def laid_pairs(pieces: Plumes | Drips | Undergrowth, words: Tensor) -> Pairs:
     """Lettering, and pieces of the footage laid along it."""
     items = [[torch.cat([coarsen(word), pieces.lay(word[0], level)]).half() for level in LEVELS] for word in words]
     return Pairs(torch.stack([torch.stack(item) for item in items]))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
@@ -11,14 +11,14 @@ from safetensors.torch import load_file
 from torch import nn
 
 from wildglyph.engine import Card, Style, WildglyphError
-from wildglyph.engine.style import NETWORKS
 
 from .detail import DetailLesson
 from .export import export, load_weights
 from .features import Features
 from .glyph import GlyphLesson
 from .loop import Lesson, fit
-from .networks import DetailNet, GlyphNet, PredictNet, TextureNet
+from .networks import DetailNet, GlyphNet, PieceNet, PredictNet, TextureNet, turn_over
+from .piece import PieceLesson
 from .predict import PredictLesson
 from .recipe import Recipe
 from .studio import Studio
@@ -38,8 +38,12 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
     """Train whatever the work folder does not hold yet, then export."""
     studio = Studio(recipe, paths.footage, paths.sketch, device)
     source = "clip" if studio.moving else "photo"
-    if not all(recipe.steps.get(name, 0) > 0 for name in NETWORKS[source]):
-        raise WildglyphError(f"The recipe of a {source} style needs steps for {', '.join(NETWORKS[source])}.")
+    shared = ("name", "description", "credit", "rate", "flow", "stir", "luminous", "gain", "scatter")
+    card = Card(source=source, **{key: getattr(recipe, key) for key in shared})
+    if not all(recipe.steps.get(name, 0) > 0 for name in card.networks):
+        raise WildglyphError(f"The recipe needs steps for {', '.join(card.networks)}.")
+    if card.codes != (marks := sum(len(cut.marks) for cut in recipe.pieces)):
+        raise WildglyphError(f"The recipe marks {marks} pieces, but its layers are numbered for {card.codes}.")
     start = Style.open(recipe.start) if recipe.start else None
     if start and start.card.source != source:
         raise WildglyphError(
@@ -50,10 +54,17 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
     paths.out.parent.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(recipe.seed)
-    glyph = GlyphNet((16, 24, 32) if studio.moving else (48, 72, 96))  # A clip's only has to light the fire.
-    predict, texture, detail = PredictNet(), TextureNet(recipe.look), DetailNet()
-    shaping = (recipe.structure, recipe.laying, recipe.flow, recipe.rate, recipe.lettering)
+    widths = {"glyph": (16, 24, 32), "texture": (32, 64, 96, 128)} | recipe.widths
+    glyph, predict, detail = GlyphNet(widths["glyph"]), PredictNet(), DetailNet()
+    texture, piece = TextureNet(recipe.look, widths["texture"]), PieceNet(card.codes)
+    laid = recipe.laying if studio.moving else (recipe.pieces, recipe.scatter[:1])
+    shaping = (recipe.structure, laid, recipe.flow, recipe.rate, recipe.lettering)
     stages: dict[str, tuple[nn.Module, object, Callable[[], Lesson]]] = {
+        "piece": (
+            piece,
+            (recipe.pieces, sorted({tuple(layer.pieces) for layer in recipe.scatter})),
+            lambda: PieceLesson(piece, studio.pieces, recipe.scatter, features, recipe.batch),
+        ),
         "glyph": (glyph, shaping, lambda: GlyphLesson(glyph, studio.material, features, recipe.batch)),
         "predict": (predict, shaping, lambda: PredictLesson(predict, studio.material, features, recipe.batch)),
         "texture": (
@@ -71,30 +82,22 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
         "detail": (detail, recipe.texture, lambda: DetailLesson(detail, studio.sharp_pictures(), recipe.batch)),
     }
     record = {}
-    for name in NETWORKS[source]:
+    for name in card.networks:
         network, inputs, lesson = stages[name]
         network.to(device)
         # The name carries the settings, so that editing a recipe retrains what the edit affects.
-        settings = repr((inputs, recipe.seed, recipe.batch, recipe.steps[name])) + recipe.start
+        settings = repr((inputs, recipe.seed, recipe.batch, recipe.steps[name], recipe.widths.get(name))) + recipe.start
         weights = paths.work / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}.safetensors"
         if not weights.exists():
-            if start:
+            if start and name != "piece" and name not in recipe.widths:
                 load_weights(network, start.networks[name])
+                if name != "detail" and start.card.flow.rise * recipe.flow.rise < 0:
+                    turn_over(network)
             torch.manual_seed(recipe.seed)
             fit(lesson(), recipe.steps[name], recipe.seed, device, weights)
         network.load_state_dict(load_file(weights))
         with safe_open(weights, "pt") as file:
             record[name] = file.metadata()
 
-    card = Card(
-        name=recipe.name,
-        source=source,
-        description=recipe.description,
-        credit=recipe.credit,
-        rate=recipe.rate,
-        flow=recipe.flow,
-        stir=recipe.stir,
-        luminous=recipe.luminous,
-        training={"recipe": asdict(recipe), "networks": record},
-    )
-    export(card, {name: stages[name][0] for name in NETWORKS[source]}, paths.out)
+    card = replace(card, training={"recipe": asdict(recipe), "networks": record})
+    export(card, {name: stages[name][0] for name in card.networks}, paths.out)

@@ -11,10 +11,12 @@ from wildglyph.engine.fields import COARSE, REACH, signed_distance
 
 
 def blur(planes: Tensor, sigma: float) -> Tensor:
-    radius = math.ceil(2.5 * sigma)
+    radius, channels = math.ceil(2.5 * sigma), planes.shape[0] * planes.shape[1]
     kernel = torch.arange(-radius, radius + 1, device=planes.device).div(sigma).square().div(-2).softmax(0)
-    flat = F.pad(planes.flatten(0, 1)[:, None], (radius,) * 4, "replicate")
-    return F.conv2d(F.conv2d(flat, kernel.view(1, 1, 1, -1)), kernel.view(1, 1, -1, 1)).view(planes.shape)
+    flat = F.pad(planes.flatten(0, 1)[None], (radius,) * 4, "replicate")  # As channels, the CPU does many at once.
+    for taps in (kernel[None], kernel[:, None]):
+        flat = F.conv2d(flat, taps.expand(channels, 1, -1, -1), groups=channels)
+    return flat.reshape(planes.shape)
 
 
 def resize(planes: Tensor, across: float, down: float) -> Tensor:

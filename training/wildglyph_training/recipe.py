@@ -1,11 +1,12 @@
 """A recipe: the TOML file from which one command rebuilds a style. docs/training.md lists the keys."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wildglyph.engine import WildglyphError
 from wildglyph.engine.noise import Flow
+from wildglyph.engine.scatter import Layer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,21 +15,46 @@ class Source:
 
     path: str  # Within the footage folder.
     ground: tuple[int, int, int] = (0, 0, 0)  # Black means that the subject glows; on other colours it is opaque.
+    key: tuple[float, ...] = ()  # Opacity, as weights of red, green, blue and alpha, and a bias;
+    sky: float = 0.0  # less its own blur over this many pixels of the file;
+    halo: float = 0.0  # with a glow of about this many.
+    ramp: tuple[tuple[float, ...], ...] = ()  # Recolours by opacity: each stop is an opacity, then RGBA from 0 to 1.
+    grade: tuple[tuple[float, float, float], ...] = ()  # Red, green and blue, each as weights of the file's three.
+    traced: tuple[tuple[int, ...], ...] = ()  # Outlines as x, y, x, y...: nothing outside them is subject.
     crop: tuple[int, int, int, int] | None = None  # Left, top, right, bottom.
     scale: tuple[float, float] = (1.0, 1.0)  # Style pixels for each pixel of the file, across and down.
     threshold: float = 0.5  # The opacity at which the outline runs,
     smoothing: float = 0.7  # after a blur of this many style pixels.
 
+    def __post_init__(self) -> None:
+        shapes = (
+            len(self.key) in {0, 5},
+            all(len(stop) == 5 for stop in self.ramp),
+            [len(row) for row in self.grade] in ([], [3, 3, 3]),
+            all(len(corners) >= 6 and len(corners) % 2 == 0 for corners in self.traced),
+        )
+        for name, right in zip(("key", "ramp", "grade", "traced"), shapes, strict=True):
+            if not right:
+                raise ValueError(f"the {name} of {self.path} has the wrong count of numbers")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cut(Source):
+    """Single pieces of a photo."""
+
+    marks: tuple[tuple[int, ...], ...]  # x, y of a centre and of a tip; then x, y, radius of any discs to leave out.
+    solid: bool = False  # It has an outline of its own, as a leaf has and a wisp has not.
+    width: float = 1.0  # Over its length.
+    feather: float = 0.6  # The outer share over which a vapour dies away.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Laying:
-    """How pieces of the footage are laid along strokes at a deformation of 1. Lengths are in style pixels."""
+    """How a clip's plumes are laid along strokes at a deformation of 1. Lengths are in style pixels."""
 
     spacing: float  # Between pieces.
     reach: float  # How far past the outline they stand.
     erosion: float = 0.5  # The share of a stroke that is left to the pieces alone.
-    sprigs: tuple[tuple[int, int, int, int], ...] = ()  # In a photo: x, y of each one's centre, then of its tip.
-    radius: float = 40.0  # From a sprig's centre to its tip.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +66,9 @@ class Look:
     falloff: float = 30.0
     variety: float = 0.1  # The share by which brightness wanders with the coarsest noise.
     wisps: float = 4.0
+    softness: float = 1.0  # How many times wider than a flame's its edge is.
+    solid: float = 0.68  # The least opacity within the letters, so that strokes are not painted away.
+    defocus: float = 0.0  # A blur, which sets the painted picture back behind sharp pieces.
     haze: float = 0.04  # Opacity below this is dropped.
     darkest: tuple[float, float, float] = (0, 0, 0)  # Bounds on red, green and blue, against stray colours.
     lightest: tuple[float, float, float] = (1, 1, 1)
@@ -57,19 +86,28 @@ class Recipe:
     texture: Source
     look: Look
     laying: Laying | None = None  # Without it, the glyph networks learn from sketch pairs alone, as in the paper.
+    pieces: tuple[Cut, ...] = ()
+    scatter: tuple[Layer, ...] = ()
     flow: Flow = Flow()  # noqa: RUF009
     rate: float = 30.0
     stir: float = 0.0
     luminous: bool = False
+    gain: tuple[float, ...] = (1.0,)
     batch: int = 32
     lettering: int = 64  # Words rendered to train on.
     steps: dict[str, int]
+    widths: dict[str, tuple[int, ...]] = field(
+        default_factory=dict
+    )  # Of the glyph or texture network, if not the usual.
 
     @classmethod
     def load(cls, path: Path) -> "Recipe":
         tables = {"structure": Source, "texture": Source, "look": Look, "laying": Laying, "flow": Flow}
+        lists = {"pieces": Cut, "scatter": Layer}
         try:
             values = tomllib.loads(path.read_text("utf-8-sig"))
-            return cls(**values | {key: kind(**values[key]) for key, kind in tables.items() if key in values})
+            values |= {key: kind(**values[key]) for key, kind in tables.items() if key in values}
+            values |= {key: tuple(kind(**each) for each in values.get(key, ())) for key, kind in lists.items()}
+            return cls(**values)
         except (OSError, ValueError, TypeError) as error:
             raise WildglyphError(f"The recipe {path} cannot be read: {error}") from error

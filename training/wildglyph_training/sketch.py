@@ -1,5 +1,7 @@
 """The sketch module (the paper's sections 4.1 and 5.1): it simplifies footage until its contours look like type."""
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -22,12 +24,13 @@ def smooth(masks: Tensor, deformation: float) -> Tensor:
 
 
 @torch.no_grad()
-def sketch(network: SketchNet, masks: Tensor, deformation: float) -> Tensor:
+def sketch(
+    network: Callable[[Tensor, Tensor], Tensor], masks: Tensor, deformation: float, fused: int = FUSED_FRAMES
+) -> Tensor:
     """Simplify consecutive frames, each fused with its neighbours, whose own motion the glyph network must add."""
-    reach = int(FUSED_FRAMES * deformation) // 2
-    fused = torch.stack([masks[max(0, index - reach) : index + reach + 1].mean(0) for index in range(len(masks))])
-    simple: Tensor = network(smooth(fused, deformation), masks.new_full((1, 1, 1, 1), deformation))
-    return simple
+    reach = int(fused * deformation) // 2
+    mean = torch.stack([masks[max(0, index - reach) : index + reach + 1].mean(0) for index in range(len(masks))])
+    return network(smooth(mean, deformation), masks.new_full((1, 1, 1, 1), deformation))
 
 
 class SketchLesson(Lesson):

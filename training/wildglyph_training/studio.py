@@ -1,6 +1,6 @@
 """Prepares what each of a style's networks trains on, only when a stage asks for it."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 
@@ -11,32 +11,34 @@ from torch import Tensor, nn
 
 from wildglyph.engine import WildglyphError
 from wildglyph.engine.fields import COARSE, DEPTH, HISTORY, REACH
+from wildglyph.engine.pieces import Pieces
 
-from .footage import read_footage
+from .cutting import cut_pieces
+from .footage import outlined, read_footage
 from .glyph import Material, style_words
-from .laying import Plumes, Sprigs
+from .laying import Drips, Plumes, Undergrowth
 from .lettering import lettering
 from .networks import SketchNet
 from .noises import NoiseBank
 from .pairs import laid_pairs, plain_pairs, sketched_pairs
-from .planes import coarsen, outline, refine, resize
+from .planes import coarsen, refine, resize
 from .predict import NOISE_FRAMES
-from .recipe import Recipe, Source
-from .sketch import LEVELS
+from .recipe import Recipe
+from .sketch import LEVELS, sketch
 
 _ZOOMS = tuple(product((0.7, 0.8, 0.92, 1.05, 1.2), (0.85, 1.0, 1.2)))  # Across and down: one photo must go far.
 
 
 class Studio:
     def __init__(self, recipe: Recipe, footage: Path, sketch: Path, device: torch.device) -> None:
-        self._recipe, self._device = recipe, device
+        self._recipe, self._footage, self._device = recipe, footage, device
         self._structure_frames = read_footage(recipe.structure, footage).to(device)
         self._texture_frames = read_footage(recipe.texture, footage).to(device)
         self.moving = len(self._structure_frames) > 1
         if self.moving and len(self._structure_frames) <= HISTORY:
             raise WildglyphError(f"A clip needs more than {HISTORY} frames.")
-        if recipe.laying and not self.moving and not recipe.laying.sprigs:
-            raise WildglyphError("To lay pieces of a photo, the recipe must list its sprigs.")
+        if recipe.laying and not self.moving:
+            raise WildglyphError("[laying] is for a clip. A photo's pieces are laid as its first [[scatter]] says.")
         if not sketch.is_file():
             raise WildglyphError(f"The sketch module {sketch} is missing: `wildglyph-train sketch` makes it.")
         self._sketch = SketchNet().to(device)
@@ -46,27 +48,33 @@ class Studio:
     def material(self) -> Material:
         recipe = self._recipe
         torch.manual_seed(recipe.seed)
-        structure = _outlined(self._structure_frames, recipe.structure)[:, 4:]
-        sketched = examples = sketched_pairs(self._sketch, structure)
-        if recipe.laying:
-            examples = laid_pairs(self._sprigs or Plumes.cut(structure, recipe.laying), self._words)
+        structure = outlined(self._structure_frames, recipe.structure)[:, 4:]
+        sketched = examples = sketched_pairs(partial(sketch, self._sketch), structure)
+        if self._undergrowth:
+            examples = laid_pairs(self._undergrowth, self._words)
+        elif recipe.laying and recipe.flow.rise < 0:
+            examples = laid_pairs(Drips(coarsen(structure)[:, 0], recipe.laying), self._words)
+        elif recipe.laying:
+            examples = laid_pairs(Plumes.cut(structure, recipe.laying), self._words)
         reach = min(1.2 * recipe.laying.reach, 0.7 * REACH) if recipe.laying else DEPTH
         return Material(sketched, examples, plain_pairs(self._words), self._coarse_noise, reach)
 
+    @cached_property
+    def pieces(self) -> Tensor:
+        return torch.cat([cut_pieces(cut, self._footage) for cut in self._recipe.pieces]).to(self._device)
+
     def reference(self) -> Tensor:
         """Premultiplied RGBA and, as the glyph networks would give it, the structure."""
-        if self._sprigs and self._recipe.texture == self._recipe.structure:
+        if self._undergrowth and self._recipe.texture == self._recipe.structure:
+            torch.manual_seed(self._recipe.seed)
             levels = [LEVELS[index % len(LEVELS)] for index in range(len(self._words))]
             pictures = torch.stack(
-                [self._sprigs.paint(word[0], level) for word, level in zip(self._words, levels, strict=True)]
+                [self._undergrowth.paint(word[0], level) for word, level in zip(self._words, levels, strict=True)]
             )
         else:
             frames = self._texture_frames[:: max(1, len(self._texture_frames) // 8)]
             pictures = _stack(
-                [
-                    _outlined(view, self._recipe.texture, zoom)
-                    for view, zoom in product((frames, frames.flip(3)), _ZOOMS)
-                ]
+                [outlined(view, self._recipe.texture, zoom) for view, zoom in product((frames, frames.flip(3)), _ZOOMS)]
             )
         return torch.cat([pictures[:, :4], refine(coarsen(pictures[:, 4:].clamp(-DEPTH, DEPTH)))], 1)
 
@@ -98,19 +106,12 @@ class Studio:
         return NoiseBank(self._recipe.flow, COARSE, frames, rate, self._device)
 
     @cached_property
-    def _sprigs(self) -> Sprigs | None:
-        laying = self._recipe.laying
-        if self.moving or not laying:
+    def _undergrowth(self) -> Undergrowth | None:
+        if self.moving or not self._recipe.scatter:
             return None
-        with torch.random.fork_rng([self._device] if self._device.type == "cuda" else []):
-            torch.manual_seed(self._recipe.seed)  # The same whichever stage asks first.
-            return Sprigs(self._structure_frames, self._recipe.structure, laying)
-
-
-def _outlined(frames: Tensor, source: Source, zoom: tuple[float, float] = (1, 1)) -> Tensor:
-    """RGBA in style pixels, with its structure as a fifth channel."""
-    picture = resize(frames, source.scale[0] * zoom[0], source.scale[1] * zoom[1]).clamp(0, 1)
-    return torch.cat([picture, outline(picture[:, 3:], source.threshold, source.smoothing)], 1)
+        layer = self._recipe.scatter[0]
+        pictures = list(self.pieces[list(layer.pieces), :4].cpu().numpy())
+        return Undergrowth(Pieces(layer, pictures), self._recipe.structure.threshold)
 
 
 def _stack(batches: list[Tensor]) -> Tensor:

@@ -13,9 +13,8 @@ from .networks import TextureNet
 from .noises import NoiseBank
 from .planes import blur, centres, choose, windows
 
-CROP = 128
+CROP = 96
 _SHIFT = 8
-_SOLID = 0.68  # The least opacity within the letters, so that strokes are not painted away.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +86,7 @@ class TextureLesson(Lesson):
                 "fool": balance.fool * fooling,
                 "style": 0.5 * style_loss([layer[few:] for layer in layers], covered, real_layers, inside),
                 "tone": 3 * balance.control * ((_tone(made, structure) - wanted).abs() * covered).mean(),
-                "solid": 6 * balance.control * ((_SOLID - made[:, 3:]).relu() * trunk).mean(),
+                "solid": 6 * balance.control * ((self.generator.look.solid - made[:, 3:]).relu() * trunk).mean(),
                 "heed": balance.control * self._noise.heeding(_brightness(made) - wanted, covered, noise, balance.heed),
                 "checker": 5 * balance.control * _checker(made),
                 "steady": balance.steady * shift.loss(made[:few], moved),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from .enlarge import Pixels, store
+from .enlarge import Pixels, premultiplied, store
 from .fields import Field, smoothstep
 from .shape import Shape
 from .shot import Pose, Shot
@@ -51,14 +51,8 @@ def settle(styled: Pixels, clean: Pixels, share: float) -> Pixels:
 def _blend(first: Pixels, second: Pixels, share: Callable[[Field], Field | np.float32]) -> Pixels:
     """`share` is given the first picture's premultiplied planes."""
     inked = (first[..., 3] | second[..., 3]) > 0
-    start, end = (_premultiplied(pixels[inked]) for pixels in (first, second))
+    start, end = (premultiplied(pixels[inked]) for pixels in (first, second))
     result, mixed = np.zeros_like(first), np.empty((start.shape[1], 4), first.dtype)
     store(start + (end - start) * share(start), mixed)
     result[inked] = mixed
     return result
-
-
-def _premultiplied(pixels: Pixels) -> Field:
-    planes: Field = pixels.T.astype(np.float32, order="C") / np.float32(np.iinfo(pixels.dtype).max)
-    planes[:3] *= planes[3]
-    return planes

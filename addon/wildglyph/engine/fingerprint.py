@@ -4,6 +4,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from .pacing import steady
 from .shot import Pose, Shot
 from .style import Style, find_style
 
@@ -11,9 +12,8 @@ from .style import Style, find_style
 def fingerprints(shot: Shot) -> list[str]:
     """One for each frame. On one machine and device, equal fingerprints mean equal pixels, even in different shots."""
     canvas = (_engine(), shot.size, float(shot.cap_pixels), float(shot.direction), shot.seed)
-    look = _digest(
-        canvas, _file(shot.style), _file(shot.texture or shot.style), shot.loop and (shot.period, _plain(shot.opening))
-    )
+    loop = shot.loop and (shot.period, _plain(shot.opening), steady(shot) and len(shot.frames))  # What paces it.
+    look = _digest(canvas, _file(shot.style), _file(shot.texture or shot.style), loop)
     pasts = lineages(shot) if Style.open(shot.style).card.source == "clip" else [""] * len(shot.frames)
 
     def fingerprint(frame: int, past: str) -> str:

@@ -4,7 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .fields import COARSE, DEPTH, REACH, Field, coarsen, dilate, distance_to, resample, signed_distance, strength
+from .fields import (
+    COARSE,
+    DEPTH,
+    REACH,
+    Field,
+    coarsen,
+    dilate,
+    distance_to,
+    resample,
+    signed_distance,
+    smoothstep,
+    strength,
+)
 
 _THIN = 8  # Strokes that are nowhere this deep
 _SPINE = 3.2  # keep a line of this half-width along their middle, even if they were thinner still.
@@ -36,10 +48,18 @@ class Outline:
         gap = np.maximum(_half_gaps(distance), 2)
         return cls(distance, distance - plain, spine, gap * (_NARROW + (gap / _OPEN / 1.2) ** 4))
 
+    def allowance(self, deformation: float) -> Field:
+        return self.leeway * np.float32(_TAME + (1 - _TAME) * deformation**2)
+
+    @property
+    def clearing(self) -> Field:
+        """An opacity that falls to nothing along the middle of a narrow gap, which a glow or a haze would fill."""
+        return 1 - smoothstep((-self.distance * _NARROW / self.leeway - 0.3) / 0.6)
+
     def guard(self, structure: Field, deformation: float) -> Field:
         grown = np.maximum(structure - self.distance, 0)
         # Squeezed and not clipped, so that flames and leaves keep their tips.
-        leeway = self.leeway * np.float32(_TAME + (1 - _TAME) * deformation**2)
+        leeway = self.allowance(deformation)
         held = structure - grown + leeway * np.tanh(grown / leeway)
         held = np.minimum(structure, np.maximum(held, -DEPTH))
         kept = np.maximum(held, self.spine)

@@ -81,13 +81,22 @@ def _taps(position: NDArray[np.float64]) -> tuple[NDArray[np.int64], Field]:
     return first.astype(np.int64), (weights / np.linalg.norm(weights, axis=0)).astype(np.float32)
 
 
-def _random(key: int, *knots: NDArray[np.int64]) -> Field:
-    bits = np.array([key], np.uint64) * _ODD[3]
-    for index, odd in zip(np.ix_(*knots), _ODD, strict=False):
+def lots(key: int, count: int, *indices: NDArray[np.int64]) -> NDArray[np.float64]:
+    """(count, places): numbers from 0 to 1 that depend only on the key and on each place's indices."""
+    return (_hashed(key % 2**64, np.arange(count)[:, None], *indices) >> np.uint64(11)) / 2.0**53
+
+
+def _hashed(key: int, *indices: NDArray[np.int64]) -> NDArray[np.uint64]:
+    bits: NDArray[np.uint64] = np.array([key], np.uint64) * _ODD[3]
+    for index, odd in zip(indices, _ODD, strict=False):
         bits = (bits ^ (bits >> np.uint64(29))) * _ODD[3] + index.astype(np.uint64) * odd
     for odd in _ODD[:2]:
         bits = (bits ^ (bits >> np.uint64(31))) * odd
+    return bits
+
+
+def _random(key: int, *knots: NDArray[np.int64]) -> Field:
     # The sum of two uniform numbers is near enough to normal once interpolated.
-    halves = bits.view(np.int32).astype(np.float32)
+    halves = _hashed(key, *np.ix_(*knots)).view(np.int32).astype(np.float32)
     values: Field = (halves[..., 0::2] + halves[..., 1::2]) * np.float32(1.5**0.5 / 2**31)
     return values

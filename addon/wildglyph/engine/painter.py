@@ -1,12 +1,12 @@
 """The texture pass: from a structure to premultiplied RGBA planes on the stage."""
 
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from .fields import (
     COARSE,
-    CREASE,
     DEPTH,
     LEAST,
     REACH,
@@ -22,30 +22,33 @@ from .runtime import Runtime
 from .shot import Shot
 from .stage import Stage
 from .structure import stage_noise
-from .thicket import Thicket
 from .tiles import HALO, SIDE, run_tiled, tiles
 
 _BROAD = (28, 34)  # The depths between which a stroke comes to count as an area; heavy type stays short.
 _VEIN = 3  # Style pixels.
+_CREASE = 1.5  # The depth to which the pattern within a clean letter may dip.
+
+
+class Painting(NamedTuple):
+    picture: Field
+    structure: Field
 
 
 class Painter:
-    def __init__(self, shot: Shot, runtime: Runtime, borrowed: bool) -> None:
-        """`borrowed`: the structures will be another style's."""
-        self._shot, self._runtime, self._borrowed = shot, runtime, borrowed
+    def __init__(self, shot: Shot, runtime: Runtime) -> None:
+        self._shot, self._runtime = shot, runtime
         self._broad = lru_cache(1)(_breadth)
 
-    def paint(self, stage: Stage, offset: Field, frame: int) -> Field:
+    def paint(self, stage: Stage, offset: Field, frame: int) -> Painting:
         deformation = self._shot.wildness(frame)
         offset = resample(offset, stage.window.size) * stage.limits[0]
         structure = displace(stage.distance, offset, deformation)
         if deformation < LEAST:  # The outline turns clean, but the pattern within it stays.
-            structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), CREASE))
+            structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), _CREASE))
         structure = stage.outline.guard(structure, deformation)
         noise = stage_noise(self._shot, self._runtime, stage, self._shot.seconds(frame))
-        broad, flowing = self._broad(stage), self._runtime.style.card.source == "clip"
         shape = stage.distance
-        if flowing and broad.any():
+        if self._runtime.style.card.source == "clip" and (broad := self._broad(stage)).any():
             # The network paints brightest within the shape, and a whole area of that is a flat mesh. Shown only veins
             # that flow with its noise, it paints flames.
             shape = shape + (_VEIN - 9 * np.abs(noise[1] + noise[2]) - shape) * broad
@@ -57,15 +60,7 @@ class Painter:
             shape=shape,
             noise=noise,
         )
-        if flowing:
-            return picture
-        # A photo style paints its leaves along the creases in its own structure, and another style's has none.
-        bare = smoothstep((structure + 2) / 4) if self._borrowed else broad
-        return self._thicket.over(picture, stage.window, bare) if bare.any() else picture
-
-    @cached_property
-    def _thicket(self) -> Thicket:
-        return Thicket(self._runtime, self._shot.seed)
+        return Painting(picture, structure)
 
 
 def _breadth(stage: Stage) -> Field:

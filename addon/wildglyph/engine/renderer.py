@@ -4,20 +4,22 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
-from PIL import Image
 
 from .artwork import artwork, settle
+from .bed import Bed
 from .enlarge import Pixels, enlarge
 from .fields import Field, strength
-from .pacing import needs_pacing, paced
-from .painter import Painter
+from .pacing import change, miniature, needs_pacing, paced
+from .painter import Painter, Painting
+from .pieces import grow
 from .rollout import Rollout
 from .session import Session
 from .shot import Pose, Shot
 from .stage import Stage
-from .stir import Breeze
+from .stir import stir
+from .strewing import Strewing
 from .structure import Structure
-from .window import Window, turned
+from .view import View
 
 _CALM = 0.1  # The clean mix only draws the flames in up to here, and then also gives way to the artwork.
 
@@ -31,9 +33,9 @@ class Renderer:
         shaper, self._texture = (self._session.runtime(name) for name in (shot.style, shot.texture or shot.style))
         self._card = shaper.style.card
         self._structure = (Rollout if self._card.source == "clip" else Structure)(shot, shaper, self._session)
-        self._painter = Painter(shot, self._texture, borrowed=self._texture.style.card != self._card)
+        self._painter = Painter(shot, self._texture)
         self._repaints = self._card.source == "clip" or self._card.flow.moves or self._texture.style.card.flow.moves
-        self._painted: tuple[object, Field] | None = None  # The last picture, after all that it depends on.
+        self._painted: tuple[object, Painting] | None = None  # The last picture, after all that it depends on.
         self._pacing = self._pace()
         self._paced: Renderer | None = None  # Takes over once a loop's pace has been measured.
         self._artwork = lru_cache(1)(partial(artwork, shot))
@@ -68,6 +70,8 @@ class Renderer:
         if self._paced:
             return self._paced.rough_frame(number)
         offset = self._structure.rough_offset(number)
+        if offset is None and needs_pacing(self.shot, self._stage):
+            offset = self._structure.offset(number)
         return None if offset is None else self._finish(number, self._paint(number, offset), 8)
 
     def catch_up(self, number: int) -> Iterator[None]:
@@ -77,41 +81,44 @@ class Renderer:
         yield from (self._paced or self._structure).catch_up(number)
 
     def _pace(self) -> Iterator[None]:
-        """Paint a clip style's loop once through to measure it. A photo style's breeze paces itself."""
-        shot = self.shot
-        if self._card.source == "photo" or not needs_pacing(shot, self._stage(shot.opening)):
+        """Render a small loop once through, in miniature, to measure it."""
+        if not needs_pacing(self.shot, self._stage):
             return
-        pictures: list[Field] = []  # The first and the latest.
+        probe = Renderer(miniature(self.shot), self._session)
+        frames: list[Pixels] = []  # The first and the latest.
         steps: list[float] = []
-        for number in shot.frames:
-            yield from self._structure.catch_up(number)
-            picture = self._paint(number, self._structure.offset(number))
-            steps += [float(np.abs(picture - before).sum()) for before in pictures[-1:]]
-            pictures[1:] = [picture]
-        steps.append(float(np.abs(pictures[0] - pictures[-1]).sum()))
-        self._paced = Renderer(paced(shot, steps), self._session)
+        for number in self.shot.frames:
+            yield from probe.catch_up(number)
+            frame = probe.frame(number)
+            steps += [change(before, frame) for before in frames[-1:]]
+            frames[1:] = [frame]
+            yield
+        self._paced = Renderer(paced(self.shot, [*steps, change(frames[-1], frames[0])]), self._session)
 
     @cached_property
-    def _breeze(self) -> Breeze:
-        return Breeze(self.shot.seed, self.shot.period, self._stage(self.shot.opening))
+    def _strewing(self) -> Strewing:
+        return Strewing(grow(self._texture, self.shot.seed), self.shot.seed, self.shot.period)
 
     def _stage(self, pose: Pose) -> Stage:
         return self._session.stages.get(self.shot, pose)
 
-    def _paint(self, number: int, offset: Field) -> Field:
+    def _paint(self, number: int, offset: Field) -> Painting:
+        gain = np.interp(self.shot.wildness(number), np.linspace(0, 1, len(self._card.gain)), self._card.gain)
+        offset = offset * np.where(offset > 0, np.float32(gain), np.float32(min(gain, 1)))  # Strokes must not thin.
         return self._painter.paint(self._stage(self.shot.pose(number)), offset, number)
 
-    def _finish(self, number: int, picture: Field, bits: int) -> Pixels:
+    def _finish(self, number: int, painting: Painting, bits: int) -> Pixels:
         shot, pose = self.shot, self.shot.pose(number)
-        stage = self._stage(pose)
-        if self._card.source == "photo":
-            amount = self._card.stir * strength(shot.wildness(number))
-            picture = self._breeze.stir(picture, stage, shot.seconds(number), amount)
-        picture, window = picture * stage.limits[1], stage.window
-        if shot.direction:
-            window = Window.around(turned(stage.window.box, shot.direction))
-            picture = np.array([window.turn(Image.fromarray(plane), stage.window, shot.direction) for plane in picture])
-        pixels = enlarge(self._texture, picture, window.origin, shot.cap_pixels / stage.scale, shot.size, bits)
+        stage, picture, wildness = self._stage(pose), painting.picture, shot.wildness(number)
+        if self._card.source == "photo" and self._card.stir:
+            amount = self._card.stir * strength(wildness)
+            picture = stir(picture, stage, shot.seed, shot.seconds(number), shot.period, amount)
+        view = View(stage.window, shot.size, shot.cap_pixels / stage.scale, shot.direction)
+        bed = Bed(stage.window, stage.outline, painting.structure[0], stage.room[0], stage.opacity)
+        strew = partial(self._strewing.draw, view=view, bed=bed, deformation=wildness, seconds=shot.seconds(number))
+        picture = np.array([view.turn(plane) for plane in picture * stage.limits[1]])
+        finish = strew if self._strewing.layers else None
+        pixels = enlarge(self._texture, picture, view.upright.origin, view.zoom, shot.size, bits, finish)
         if (share := (shot.value("clean", number) - _CALM) / (1 - _CALM)) > 0:
             return settle(pixels, self._artwork(pose, stage, bits), share)
         return pixels

@@ -19,7 +19,6 @@ from .structure import Structure
 
 PRE_ROLL = 20  # Steps before the first frame, so that the shot opens on a fire that is already burning.
 _MEMORY = 0.98  # Of each offset, as the predictor sees it. With all of it, plumes linger and the area wanders.
-_FLARE = 0.12  # How much the shown offset is exaggerated at full deformation, where the predictor holds back.
 _CLOSING = 24  # Steps in which the end of a loop is steered onto its start.
 _LINGER = 0.85  # How much of the flames stays behind where the shape has gone. Slow ones would stay too long.
 _SETTLE = 5  # Steps in which flames take to a new shape,
@@ -60,7 +59,7 @@ class Rollout(Structure):
         if slowness := self._slowness(frame):
             settled = between(self._settled(step - 1 if early else step, given), self._settled(step, given))
             offset = offset + (settled - offset) * np.float32(slowness)
-        return _flared(offset, given[1])
+        return offset
 
     def rough_offset(self, frame: int) -> Field | None:
         """A few steps from the latest state, though that may be of another time or another shape."""
@@ -72,7 +71,7 @@ class Rollout(Structure):
         state = replace(state, step=step - _ROUGH, lead_in=())
         for _ in range(_ROUGH):
             state = self._advance(state, given)
-        return _flared(state.offset.values, given[1])
+        return state.offset.values
 
     def catch_up(self, frame: int) -> Iterator[None]:
         self._resume(frame)
@@ -181,7 +180,3 @@ class Rollout(Structure):
 
 def _remembered(stage: Stage, offset: Field, deformation: float) -> Plane:
     return Plane.of(stage, displace(stage.coarse_distance, _MEMORY * offset, deformation))
-
-
-def _flared(offset: Field, deformation: float) -> Field:
-    return offset * np.float32(1 + _FLARE * deformation**4)

@@ -71,6 +71,8 @@ class Runtime:
         options = self._ort.SessionOptions()
         # Sessions take turns, and idle threads that spin would starve the next one and the PNG encoder.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        if hasattr(os, "sched_getaffinity") and len(cores := os.sched_getaffinity(0)) != os.cpu_count():
+            options.intra_op_num_threads = len(cores)  # onnxruntime would count the cores that it may not use too.
         session = self._ort.InferenceSession(model, options, providers)
         session.disable_fallback()  # A silent change of device would make `note` untrue.
         return session

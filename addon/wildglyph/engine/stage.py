@@ -9,7 +9,7 @@ from PIL import Image
 
 from .cues import Figure
 from .drawing import Box
-from .fields import CAP, REACH, ROOM, Field, coarsen, smoothstep
+from .fields import CAP, FADE, REACH, ROOM, Field, coarsen, smoothstep
 from .guards import Outline
 from .morph import morph
 from .noise import CELLS, lattice_noise
@@ -18,8 +18,7 @@ from .shape import Shape
 from .shot import Pose, Shot
 from .window import Window, corners, heading, turned
 
-_TAPER = 30  # Style pixels over which a style dies down before it runs out of room,
-_FADE = 20  # and over which whatever is left turns transparent.
+_TAPER = 30  # Style pixels over which a style dies down before it runs out of room.
 _SLACK = 4  # Room that may be given up to save a row of the networks' cells.
 _AMPLE = 100  # Square cap heights that a morph may always use.
 _GRAIN = ((40, 0.8), (17, 0.6))  # A front's raggedness: cell sizes and weights.
@@ -47,11 +46,8 @@ class Stage:
         return coarsen(self.distance[0])[None]
 
     @cached_property
-    def limits(self) -> tuple[Field, Field]:
-        """Weights for the outline's offset and for opacity, which keep a style within its room and on the canvas.
-
-        Shrinking the offset lets flames end in tips, where clipping would cut them off flat.
-        """
+    def room(self) -> Field:
+        """How much further than each pixel a style may go, within its reach and on the canvas."""
         window, room = self.window, REACH + self.distance
         for axis, degrees in enumerate((0, -90)):
             low = max(self.ink[axis] - ROOM[axis], window.box[axis])
@@ -59,9 +55,17 @@ class Stage:
             place = window.along(degrees)
             room = np.minimum(room, np.minimum(place - low, high - place))
             room = np.minimum(room, self.seen[axis] / 2 - np.abs(window.along(degrees - self.direction)))
-        opacity = np.float32(self.opacity)
-        fade = np.maximum(smoothstep((room - 2) / _FADE), (self.distance + 1).clip(0, 1))
-        return smoothstep((room - 2) / _TAPER) * opacity, fade * opacity
+        return room
+
+    @cached_property
+    def limits(self) -> tuple[Field, Field]:
+        """Weights for the outline's offset and for opacity, which keep a style within its room.
+
+        Shrinking the offset lets flames end in tips, where clipping would cut them off flat.
+        """
+        room, opacity = self.room, np.float32(self.opacity)
+        fade = np.maximum(smoothstep((room - 2) / FADE), (self.distance + 1).clip(0, 1))
+        return smoothstep((room - 2) / _TAPER) * opacity, fade * self.outline.clearing * opacity
 
 
 class Stages:

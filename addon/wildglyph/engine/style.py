@@ -11,11 +11,13 @@ from typing import Any
 from .errors import WildglyphError
 from .files import replacing
 from .noise import Flow
+from .scatter import Layer
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".wgstyle"
 MAX_BYTES = 64 * 2**20  # Unpacked.
-NETWORKS = {"photo": ("glyph", "texture", "detail"), "clip": ("glyph", "predict", "texture", "detail")}
+_NETWORKS = {"photo": ("glyph", "texture", "detail"), "clip": ("glyph", "predict", "texture", "detail")}
+_MAX_LAYERS, _MAX_CODES = 8, 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,19 +32,34 @@ class Card:
     flow: Flow = field(default_factory=Flow)
     stir: float = 0.0  # How far a photo style sways, in style pixels.
     luminous: bool = False  # It gives off light, as fire does and leaves do not.
+    gain: tuple[float, ...] = (1.0,)  # Of the structure's offset, at even steps of deformation from 0 to 1.
+    scatter: tuple[Layer, ...] = ()  # Pieces over the painted picture, from the back to the front.
     training: dict[str, Any] = field(default_factory=dict)  # Recipe, time and hardware; for people only.
 
     def __post_init__(self) -> None:
         texts = (self.name, self.description, self.credit)
-        numbers = (self.stir, self.flow.rise, self.flow.churn)
+        numbers = (self.stir, self.flow.rise, self.flow.churn, *self.gain)
         if not (
-            self.source in NETWORKS
+            self.source in _NETWORKS
             and all(isinstance(text, str) for text in texts)
             and all(math.isfinite(number) and abs(number) < 1e4 for number in numbers)
+            and self.gain
             and 1 <= self.rate <= 240
             and 0.1 <= self.flow.stretch <= 10
+            and len(self.scatter) <= _MAX_LAYERS
+            and self.codes <= _MAX_CODES
         ):
             raise ValueError("its card has a value out of range")
+
+    @property
+    def codes(self) -> int:
+        """How many the piece network has learned."""
+        return max((max(layer.pieces) + 1 for layer in self.scatter), default=0)
+
+    @property
+    def networks(self) -> tuple[str, ...]:
+        """In the order in which they are trained."""
+        return ("piece",) * bool(self.scatter) + _NETWORKS[self.source]
 
 
 @dataclass(frozen=True)
@@ -63,8 +80,9 @@ class Style:
                 values = dict(json.loads(archive.read("card.json")))
                 if values.pop("format") > FORMAT:
                     raise WildglyphError(f"The style {path} needs a newer Wildglyph.")
-                card = Card(flow=Flow(**values.pop("flow")), **values)
-                networks = {name: archive.read(f"{name}.onnx") for name in NETWORKS[card.source]}
+                scatter = tuple(Layer(**layer) for layer in values.pop("scatter", ()))
+                card = Card(flow=Flow(**values.pop("flow")), scatter=scatter, **values)
+                networks = {name: archive.read(f"{name}.onnx") for name in card.networks}
                 return cls(path, card, archive.read("thumbnail.png"), networks)
         except (
             zipfile.BadZipFile,

@@ -32,7 +32,8 @@ def evaluate(name_or_path: str, out: Path, footage: Path | None = None, quick: b
     """Writes the pictures and scores.json into `out`. `quick` reads only a few words."""
     style, session = Style.open(name_or_path), Session()
     card, report = style.card, Report(style.card.name)
-    texture = Reference.read(card, "texture", footage) if footage else None
+    pieces = Reference.of_pieces(card, footage) if footage and card.scatter else None
+    texture = pieces if pieces and card.source == "photo" else footage and Reference.read(card, "texture", footage)
     clip = Reference.read(card, "structure", footage) if footage and card.source == "clip" else None
     network = ResNet() if texture else None
     try:
@@ -47,7 +48,8 @@ def evaluate(name_or_path: str, out: Path, footage: Path | None = None, quick: b
             _motion(report, artists, card, clip, out)
             digit = _sizes(report, artists[STYLE], out)
             if texture and network:
-                _likeness(report, artists, digit, texture, network)
+                _likeness(report, artists, texture, network)
+                _fineness(report, digit, pieces or texture, network)
             else:
                 report.notes.append(
                     "Without --footage, the clipped rival and all distances to the reference are left out."
@@ -100,15 +102,15 @@ def _sizes(report: Report, artist: Artist, out: Path) -> Enlargement:
     return digit
 
 
-def _likeness(
-    report: Report, artists: dict[str, Artist], digit: Enlargement, texture: Reference, network: ResNet
-) -> None:
+def _likeness(report: Report, artists: dict[str, Artist], texture: Reference, network: ResNet) -> None:
     real = network.describe(texture.spread(4).scaled(), COARSE_LAYERS)
     for name, artist in artists.items():
         for key, level in (("distance", 0.5), ("distance_at_1", 1)):
             made = (premultiplied(artist(Take(word, level))[0]) for word in _COMPARED)
             report.add(name, {key: distance(network.describe(made, COARSE_LAYERS), real)})
 
+
+def _fineness(report: Report, digit: Enlargement, texture: Reference, network: ResNet) -> None:
     zoom = DIGIT.cap / CAP
     close = texture.close_up().scaled(zoom)
     real = network.describe(close, FINE_LAYERS)
