@@ -91,7 +91,7 @@ def test_feature_size_scales_the_leaves_at_any_resolution(film):
         return (np.ptp(rows) / zoom - 20) / 2
 
     assert reach(2, 1) > 2.5 * reach(0.5, 1)
-    assert reach(2, 3) == pytest.approx(reach(2, 1), abs=1.5)
+    assert reach(2, 3) == pytest.approx(reach(2, 1), rel=0.1)
 
 
 @pytest.mark.parametrize(("style", "texture"), [("fire", "maple"), ("maple", "fire")])

@@ -135,9 +135,9 @@ def test_strokes_stay_whole_and_counters_open_in_any_type(style, word):
     take = Take(word, 0.5)
     (pixels,), depth = styled(style, SESSION)(take), signed_distance(take.ink / np.float32(255))
     middle = (depth > 0) & (depth >= dilate(depth, 1) - 0.3)
-    hollow = (depth < -5) & (depth <= -dilate(-depth, 8))  # The points furthest from the ink about them.
+    hollow = (depth < -5) & (depth <= 0.8 - dilate(-depth, 2))  # Along the middle of each gap.
     assert (pixels[middle, 3] > 90).mean() > 0.95
-    assert (pixels[hollow & (depth > -40), 3] < 128).mean() > 0.7
+    assert (pixels[hollow & (depth > -40), 3] < 128).mean() > 0.8
 
 
 @every_style
@@ -188,7 +188,7 @@ def test_a_countdown_is_readable_in_the_middle_of_every_second(style):
 
 
 def test_fire_burns_evenly_for_a_thousand_frames():
-    motion = scores.motion("fire", 0.7, 1000)
+    motion = scores.motion("fire", 0.7, 1000, "8")
     pace, apart = motion.change[:, 0], motion.change.mean(0)
     assert np.ptp(motion.area) < 0.1 * motion.area.mean()
     assert np.ptp(pace) < 0.25 * pace.mean()
@@ -197,10 +197,10 @@ def test_fire_burns_evenly_for_a_thousand_frames():
     assert motion.flicker < 0.02
 
 
-def test_flames_rise_and_the_texture_goes_with_them():
+def test_flames_rise_and_the_texture_goes_at_the_clips_pace():
     outline, inside = scores.rise("fire", 0.6)
     assert outline >= 2
-    assert abs(inside - outline) <= 2
+    assert inside == pytest.approx(Style.open("fire").card.flow.rise / 24, abs=2)
 
 
 @pytest.mark.parametrize("style", ["maple", "ivy", "sakura", "cloud"])

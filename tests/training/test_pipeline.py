@@ -123,7 +123,7 @@ def test_training_can_start_from_a_style_of_the_same_kind(workshop, paths):
     recipe = Recipe.load(workshop / "photo.toml")
     with pytest.raises(WildglyphError, match="which is a clip style"):
         pipeline.build_style(dataclasses.replace(recipe, start="fire"), paths, CPU)
-    pipeline.build_style(dataclasses.replace(recipe, start="maple", scatter=(), pieces=()), paths, CPU)
+    pipeline.build_style(dataclasses.replace(recipe, start="maple"), paths, CPU)
     ours, theirs = (
         Renderer(Shot(shape=Shape.from_text("T"), style=style, size=(200, 200)), "cpu").frame(1)[..., 3] > 127
         for style in (str(paths.out), "maple")

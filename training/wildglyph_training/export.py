@@ -82,3 +82,10 @@ def load_weights(network: nn.Module, model: bytes) -> None:
     network.load_state_dict(
         {weight.name.removesuffix(_HALF): torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in weights}
     )
+
+
+def stored_widths(model: bytes) -> tuple[int, ...]:
+    """Of an exported U-Net."""
+    weights = sorted(onnx.load_from_string(model).graph.initializer, key=lambda weight: weight.name)
+    layers = [each for part in (".stem.", ".downs.") for each in weights if part in each.name and len(each.dims) == 4]
+    return tuple(layer.dims[0] for layer in layers)

@@ -149,6 +149,8 @@ class TextureNet(nn.Module):
 
     def forward(self, structure: Tensor, shape: Tensor, noise: Tensor, deformation: Tensor) -> Tensor:
         tone = self.tone(shape / (0.6 + deformation.square()), noise)  # Wilder letters stay bright further out.
+        if self.look.rim:
+            tone = tone + self.look.rim * torch.exp(-(structure / 7).square())
         colour, alpha = self.lens(self.logits(structure, tone, noise).sigmoid()).split_with_sizes([3, 1], 1)
         low, high = (torch.tensor(bound).float().view(3, 1, 1) for bound in (self.look.darkest, self.look.lightest))
         colour = torch.minimum(torch.maximum(colour, low), high)
@@ -157,8 +159,9 @@ class TextureNet(nn.Module):
             green = torch.minimum(colour[:, 1:2], red)
             colour, alpha = torch.cat([red, green, torch.minimum(colour[:, 2:], green.square())], 1) / red, alpha * red
         alpha = ((alpha - self.look.haze) / (0.98 - self.look.haze)).clamp(0, 1)  # A sigmoid never reaches 0 or 1.
-        if self.look.defocus:  # The blur would thin a hairline to nothing.
-            alpha = torch.maximum(alpha, self.look.solid * (torch.minimum(structure, shape + 2) / 6 + 0.5).clamp(0, 1))
+        if not self.look.warm:  # Hairlines stay whole. Flames keep the dark streaks that part them.
+            trunk = (torch.minimum(structure, shape + 2) + self.look.defocus) / (2.5 + self.look.defocus)
+            alpha = torch.maximum(alpha, self.look.solid * trunk.clamp(0, 1))
         wild = strength(deformation)
         # Toward no deformation, the wisps draw in and the letter turns solid.
         gate = self.gate(structure, deformation if self.look.defocus else wild)

@@ -13,7 +13,7 @@ from torch import nn
 from wildglyph.engine import Card, Style, WildglyphError
 
 from .detail import DetailLesson
-from .export import export, load_weights
+from .export import export, load_weights, stored_widths
 from .features import Features
 from .glyph import GlyphLesson
 from .loop import Lesson, fit
@@ -38,7 +38,7 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
     """Train whatever the work folder does not hold yet, then export."""
     studio = Studio(recipe, paths.footage, paths.sketch, device)
     source = "clip" if studio.moving else "photo"
-    shared = ("name", "description", "credit", "rate", "flow", "stir", "luminous", "gain", "scatter")
+    shared = ("name", "description", "credit", "rate", "flow", "stir", "luminous", "gain", "inset", "scatter")
     card = Card(source=source, **{key: getattr(recipe, key) for key in shared})
     if not all(recipe.steps.get(name, 0) > 0 for name in card.networks):
         raise WildglyphError(f"The recipe needs steps for {', '.join(card.networks)}.")
@@ -54,7 +54,9 @@ def build_style(recipe: Recipe, paths: Paths, device: torch.device) -> None:
     paths.out.parent.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(recipe.seed)
-    widths = {"glyph": (16, 24, 32), "texture": (32, 64, 96, 128)} | recipe.widths
+    # A clip's glyph network only has to light the fire, and behind pieces it only fills the chinks.
+    widths = {"glyph": (16, 24, 32) if studio.moving or card.scatter else (48, 72, 96), "texture": (32, 64, 96, 128)}
+    widths |= {name: stored_widths(start.networks[name]) for name in widths if start} | recipe.widths
     glyph, predict, detail = GlyphNet(widths["glyph"]), PredictNet(), DetailNet()
     texture, piece = TextureNet(recipe.look, widths["texture"]), PieceNet(card.codes)
     laid = recipe.laying if studio.moving else (recipe.pieces, recipe.scatter[:1])

@@ -65,6 +65,7 @@ class Look:
     tip: float
     falloff: float = 30.0
     variety: float = 0.1  # The share by which brightness wanders with the coarsest noise.
+    rim: float = 0.0  # Brightness added along the outline.
     wisps: float = 4.0
     softness: float = 1.0  # How many times wider than a flame's its edge is.
     solid: float = 0.68  # The least opacity within the letters, so that strokes are not painted away.
@@ -93,6 +94,7 @@ class Recipe:
     stir: float = 0.0
     luminous: bool = False
     gain: tuple[float, ...] = (1.0,)
+    inset: float = 0.0
     batch: int = 32
     lettering: int = 64  # Words rendered to train on.
     steps: dict[str, int]

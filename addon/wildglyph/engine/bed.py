@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .fields import Field, coarsen, resample, smoothstep
 from .guards import Outline
+from .stage import Stage
 from .window import Window
 
 Values = NDArray[np.float64]
@@ -23,6 +24,10 @@ class Bed:
     structure: Field  # The glyph network's. It adds to the shape: wherever it bulges, pieces grow.
     room: Field  # As a stage's.
     opacity: float = 1.0
+
+    @classmethod
+    def of(cls, stage: Stage, structure: Field) -> "Bed":
+        return cls(stage.window, stage.outline, structure[0], stage.room[0], stage.opacity)
 
     @cached_property
     def _slope(self) -> Field:

@@ -39,13 +39,17 @@ class Painter:
         self._shot, self._runtime = shot, runtime
         self._broad = lru_cache(1)(_breadth)
 
-    def paint(self, stage: Stage, offset: Field, frame: int) -> Painting:
+    def paint(self, stage: Stage, offset: Field, frame: int, also: Field | None = None) -> Painting:
+        """`also` is a structure to join to the one that `offset` makes."""
         deformation = self._shot.wildness(frame)
-        offset = resample(offset, stage.window.size) * stage.limits[0]
+        inset = np.float32(self._runtime.style.card.inset * deformation**0.5)
+        offset = resample(offset, stage.window.size) * stage.limits[0] - inset
         structure = displace(stage.distance, offset, deformation)
         if deformation < LEAST:  # The outline turns clean, but the pattern within it stays.
             structure = np.minimum(structure, np.maximum(displace(stage.distance, offset, LEAST), _CREASE))
         structure = stage.outline.guard(structure, deformation)
+        if also is not None:
+            structure = np.maximum(structure, also)
         noise = stage_noise(self._shot, self._runtime, stage, self._shot.seconds(frame))
         shape = stage.distance
         if self._runtime.style.card.source == "clip" and (broad := self._broad(stage)).any():

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from .bed import Values
-from .fields import Field, smoothstep
+from .fields import Field, dilate, smoothstep
 from .runtime import Runtime
 from .scatter import Layer, Places
 from .tiles import Slices
@@ -35,8 +35,8 @@ def blend(codes: Sequence[int], count: int, chance: np.random.Generator) -> Fiel
     return weights
 
 
-@lru_cache(2)
-def grow(runtime: Runtime, seed: int) -> list["Pieces"]:
+@lru_cache(3)
+def grow(runtime: Runtime, seed: int, tamed: bool = False) -> list["Pieces"]:
     """The variants that the piece network makes for each of its style's layers."""
     card, chance = runtime.style.card, np.random.default_rng(seed % 2**64)
 
@@ -44,14 +44,14 @@ def grow(runtime: Runtime, seed: int) -> list["Pieces"]:
     def variants(codes: tuple[int, ...]) -> list[Field]:
         return [runtime.run("piece", blend=blend(codes, card.codes, chance)) for _ in range(_VARIANTS)]
 
-    return [Pieces(layer, variants(tuple(layer.pieces))) for layer in card.scatter]
+    return [Pieces(layer.tamed() if tamed else layer, variants(tuple(layer.pieces))) for layer in card.scatter]
 
 
 class Pieces:
     def __init__(self, layer: Layer, pictures: Sequence[Field]) -> None:
         """`pictures` are square premultiplied planes, each with its tip at the top."""
         self.layer = layer
-        self._images = [_packed(picture, layer.shadow) for picture in pictures]
+        self._images = [_image(picture) for picture in pictures]
         hue = np.sum(pictures, (0, 2, 3), np.float32)[:3] + np.float32(1e-6)
         self._hue = (hue / hue.max())[:, None, None]
         self._dimming = 1.7 - 0.6 * self._hue**8  # Light that has passed through pieces keeps their hue.
@@ -109,6 +109,7 @@ class Pieces:
         whole = self._images[variant]
         side = max(2, round(whole.width / _STEP**shrink))
         image = whole.resize((side, side), Image.Resampling.LANCZOS).crop((-1, -1, side + 1, side + 1))
+        image = _shadowed(image, self.layer.shadow) if self.layer.shadow else image
         ink = np.asarray(image)[..., 3] > 0
         rows = np.flatnonzero(ink.any(1))
         ends = np.concatenate([ink[rows].argmax(1) - 0.5, len(ink) + 0.5 - ink[rows, ::-1].argmax(1)])
@@ -117,11 +118,22 @@ class Pieces:
         return image, side, reaching + (1 + side / 100) * _COMPASS.T
 
 
-def _packed(picture: Field, shadow: float) -> Image.Image:
-    """Alpha up to `shadow` is the shade that the piece casts, and its own opacity lies above that."""
-    alpha = picture[3]
-    if shadow:
-        soft = Image.fromarray(np.uint8(alpha * 255)).filter(ImageFilter.GaussianBlur(len(alpha) / 22))
-        alpha = shadow * np.maximum(np.asarray(soft) / 150, 8 * alpha).clip(max=1) + (1 - shadow) * alpha
-    bands = [Image.fromarray(np.uint8(plane.clip(0, 1) * 255 + 0.5)) for plane in (*picture[:3], alpha)]
-    return Image.merge("RGBa", bands)
+def _image(picture: Field) -> Image.Image:
+    return Image.merge("RGBa", [Image.fromarray(np.uint8(plane.clip(0, 1) * 255 + 0.5)) for plane in picture])
+
+
+def _shadowed(image: Image.Image, shadow: float) -> Image.Image:
+    """Alpha up to `shadow` becomes the shade that the piece casts, and its own opacity lies above that.
+
+    The shade is full wherever sampling can reach the piece, or its edges would come out too faint for their colour.
+    """
+    pixels = np.array(image)
+    pixels[pixels[..., 3] < 6] = 0
+    alpha = pixels[..., 3]
+    soft = np.asarray(Image.fromarray(alpha).filter(ImageFilter.GaussianBlur(image.width / 22)))
+    pixels[..., 3] = (
+        255 * shadow * np.maximum(soft / 150, dilate(alpha > 90, 1) | (alpha > 0)).clip(max=1)
+        + (1 - shadow) * alpha
+        + 0.5
+    )
+    return Image.frombytes("RGBa", image.size, pixels.tobytes())

@@ -1,7 +1,7 @@
 """A shot's frames: structure, then texture, then the output size."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -32,9 +32,14 @@ class Renderer:
         self._session = Session(device) if isinstance(device, str) else device
         shaper, self._texture = (self._session.runtime(name) for name in (shot.style, shot.texture or shot.style))
         self._card = shaper.style.card
+        borrowed = self._texture.style.card != self._card
+        self._strewing = Strewing(grow(self._texture, shot.seed, borrowed), shot.seed, shot.period)
+        # A photo style's outline is mostly its pieces', so a mash-up must keep their shapes.
+        outlining = grow(shaper, shot.seed) if borrowed and self._card.source == "photo" else []
+        self._outlining = Strewing(outlining, shot.seed, shot.period)
         self._structure = (Rollout if self._card.source == "clip" else Structure)(shot, shaper, self._session)
         self._painter = Painter(shot, self._texture)
-        self._repaints = self._card.source == "clip" or self._card.flow.moves or self._texture.style.card.flow.moves
+        self._repaints = self._card.source == "clip" or self._card.flow.moves or borrowed
         self._painted: tuple[object, Painting] | None = None  # The last picture, after all that it depends on.
         self._pacing = self._pace()
         self._paced: Renderer | None = None  # Takes over once a loop's pace has been measured.
@@ -95,17 +100,17 @@ class Renderer:
             yield
         self._paced = Renderer(paced(self.shot, [*steps, change(frames[-1], frames[0])]), self._session)
 
-    @cached_property
-    def _strewing(self) -> Strewing:
-        return Strewing(grow(self._texture, self.shot.seed), self.shot.seed, self.shot.period)
-
     def _stage(self, pose: Pose) -> Stage:
         return self._session.stages.get(self.shot, pose)
 
     def _paint(self, number: int, offset: Field) -> Painting:
-        gain = np.interp(self.shot.wildness(number), np.linspace(0, 1, len(self._card.gain)), self._card.gain)
+        stage, wildness = self._stage(self.shot.pose(number)), self.shot.wildness(number)
+        gain = np.interp(wildness, np.linspace(0, 1, len(self._card.gain)), self._card.gain)
         offset = offset * np.where(offset > 0, np.float32(gain), np.float32(min(gain, 1)))  # Strokes must not thin.
-        return self._painter.paint(self._stage(self.shot.pose(number)), offset, number)
+        if not self._outlining.layers:
+            return self._painter.paint(stage, offset, number)
+        shapes = self._outlining.silhouette(Bed.of(stage, stage.distance), wildness, self.shot.seconds(number))
+        return self._painter.paint(stage, offset, number, shapes)
 
     def _finish(self, number: int, painting: Painting, bits: int) -> Pixels:
         shot, pose = self.shot, self.shot.pose(number)
@@ -114,7 +119,7 @@ class Renderer:
             amount = self._card.stir * strength(wildness)
             picture = stir(picture, stage, shot.seed, shot.seconds(number), shot.period, amount)
         view = View(stage.window, shot.size, shot.cap_pixels / stage.scale, shot.direction)
-        bed = Bed(stage.window, stage.outline, painting.structure[0], stage.room[0], stage.opacity)
+        bed = Bed.of(stage, painting.structure)
         strew = partial(self._strewing.draw, view=view, bed=bed, deformation=wildness, seconds=shot.seconds(number))
         picture = np.array([view.turn(plane) for plane in picture * stage.limits[1]])
         finish = strew if self._strewing.layers else None

@@ -5,7 +5,7 @@ pieces grow, slide and sway, and never pop.
 """
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from .noise import lots
 FACINGS = ("out", "along", "up")
 _CALM = 0.62  # The size of pieces at no deformation.
 _CATCH = 0.62  # Cells this many spacings from a stroke still give it their piece.
+_TAMED = 0.15
 _PULLS = 4
 _RELIEF = 9  # Style pixels above and below a piece that tell which side of its stroke it is on.
 _SWAY = 0.45  # Swings a second.
@@ -60,6 +61,16 @@ class Layer:
             and 0 < self.radius <= min(160, 8 * self.spacing)
         ):
             raise ValueError("a layer of its pieces has a value out of range")
+
+    def tamed(self) -> "Layer":
+        """For a mash-up: close to the outline, which is another style's."""
+        return replace(
+            self,
+            reach=_TAMED * self.reach,
+            spread=_TAMED * self.spread,
+            radius=0.75 * self.radius,
+            spacing=max(4, 0.75 * self.spacing),
+        )
 
 
 @dataclass(frozen=True)
@@ -133,7 +144,7 @@ def place(layer: Layer, key: int, bed: Bed, deformation: float, seconds: float, 
     underside = _ramp(
         0.5 + (bed.at(distance, x - 3, y - _RELIEF) - bed.at(distance, x + 3, y + _RELIEF)) / (3 * _RELIEF)
     )
-    light = (1 - layer.shade * (1 - depth)) * (1 - layer.sun * underside**1.5)
+    light = (1 - layer.shade * (1 - depth)) * (1 - layer.sun * underside**2.5)
 
     fade = np.ones_like(x)
     if life:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from .bed import Bed
-from .fields import FADE, REACH, Field, coarsen, ease, resample, smoothstep
+from .fields import DEPTH, FADE, REACH, Field, coarsen, ease, resample, signed_distance, smoothstep
 from .pieces import Pieces
 from .scatter import place
 from .view import View
@@ -32,6 +32,14 @@ class Strewing:
             whole = np.broadcast_to(np.float32(1), canvas.shape[1:])
             pieces.draw(canvas, view.places(places), whole if free else veil(layer.spread, layer.rise > 0))
 
+    def silhouette(self, bed: Bed, deformation: float, seconds: float) -> Field:
+        """The signed distance to what the pieces cover, on the bed."""
+        left, top, right, bottom = bed.window.box
+        across, down = max(-left, right), max(-top, bottom)  # A view is centred.
+        canvas = np.zeros((4, 2 * down, 2 * across), np.float32)
+        self.draw(canvas, View(bed.window, (2 * across, 2 * down)), bed, deformation, seconds)
+        return signed_distance(canvas[3, down + top : down + bottom, across + left : across + right], DEPTH)
+
 
 def _ramp(bed: Bed, spread: float, rising: bool, deformation: float, zoom: float) -> Field:
     """From 0 where a layer may not show to 1 where it may, and on past both, so that it enlarges to a sharp edge."""
@@ -39,7 +47,7 @@ def _ramp(bed: Bed, spread: float, rising: bool, deformation: float, zoom: float
     # A structure levels off not far outside its outline, and its holes would be too sudden.
     bulges = bed.structure - np.maximum(-8 - bed.structure, 0) ** 2
     lifted = bed.outline.guard(distance, deformation)
-    depth = np.maximum(lifted - np.float32(6 * deformation), bulges)
+    depth = np.maximum(lifted - np.float32(6 * deformation), bulges) - np.float32(0.2 + 0.8 / zoom)  # Within the edge.
     if not spread:
         return np.asarray(0.5 + (depth + np.float32(REACH * (deformation / _FREE) ** 2)) / pixel).clip(-8, 9)
     reach = np.minimum(np.float32(spread * deformation), 1.3 * bed.outline.allowance(deformation))

@@ -33,12 +33,13 @@ class Card:
     stir: float = 0.0  # How far a photo style sways, in style pixels.
     luminous: bool = False  # It gives off light, as fire does and leaves do not.
     gain: tuple[float, ...] = (1.0,)  # Of the structure's offset, at even steps of deformation from 0 to 1.
+    inset: float = 0.0  # Style pixels by which the painted picture shrinks, to hide behind the pieces.
     scatter: tuple[Layer, ...] = ()  # Pieces over the painted picture, from the back to the front.
     training: dict[str, Any] = field(default_factory=dict)  # Recipe, time and hardware; for people only.
 
     def __post_init__(self) -> None:
         texts = (self.name, self.description, self.credit)
-        numbers = (self.stir, self.flow.rise, self.flow.churn, *self.gain)
+        numbers = (self.stir, self.inset, self.flow.rise, self.flow.churn, *self.gain)
         if not (
             self.source in _NETWORKS
             and all(isinstance(text, str) for text in texts)

@@ -43,11 +43,10 @@ class Take:
         width, height = self.size
         return np.asarray(self.shape.ink(self.cap, (width / 2, height / 2), self.size))
 
-    def shot(self, style: str, frames: int, fps: float, texture: str | None = None) -> Shot:
+    def shot(self, style: str, frames: int, fps: float) -> Shot:
         return Shot(
             shape=self.shape,
             style=style,
-            texture=texture,
             size=self.size,
             height=self.cap,
             fps=fps,
@@ -59,12 +58,12 @@ class Take:
 Artist = Callable[[Take], Pixels]  # Gives (len(seconds), height, width, 4).
 
 
-def styled(style: str, session: Session | None = None, texture: str | None = None) -> Artist:
+def styled(style: str, session: Session | None = None) -> Artist:
     shared = session or Session()
 
     def draw(take: Take) -> Pixels:
         numbers = [1 + round(seconds * _TICKS) for seconds in take.seconds]
-        renderer = Renderer(take.shot(style, max(numbers), _TICKS, texture), shared)
+        renderer = Renderer(take.shot(style, max(numbers), _TICKS), shared)
         frames = {number: renderer.frame(number) for number in sorted(set(numbers))}
         return np.stack([frames[number] for number in numbers])
 

@@ -20,13 +20,17 @@ _WAVES, _LENGTHS = 48, (30, 120)  # The noise: how many waves, and the range of 
 _STIR = 0.3  # Cycles a second of that noise, if the style's own stands still.
 
 
-def interpolated(style: Style, session: Session, folder: Path) -> Artist:
+def interpolated(style: Style, session: Session, folder: Path, flowing: bool = False) -> Artist:
     """A clip style without frame prediction. A copy in `folder` says that it is a photo style, so that the engine runs
-    its glyph network on each frame's noise. The original still paints.
+    its glyph network on each frame's noise. As in the paper that noise only changes in place, unless it is `flowing`.
     """
-    copy = replace(style, path=folder / style.path.name, card=replace(style.card, source="photo", stir=0.0))
+    card = replace(style.card, source="photo", stir=0.0)
+    if not flowing:
+        scatter = tuple(replace(layer, rise=0.0) for layer in card.scatter)
+        card = replace(card, flow=replace(card.flow, rise=0.0), scatter=scatter)
+    copy = replace(style, path=folder / f"{flowing}{style.path.suffix}", card=card)
     copy.save()
-    return styled(str(copy.path), session, texture=str(style.path))
+    return styled(str(copy.path), session)
 
 
 def clipped(reference: Picture, card: Card) -> Artist:

@@ -21,7 +21,7 @@ from .reading import legibility, readings, share_read
 from .reference import Reference
 from .rivals import clipped, interpolated
 from .sharpness import DIGIT, TITLE, Enlargement, fine_detail
-from .table import CLIPPED, INTERPOLATED, LANCZOS, REFERENCE, STYLE, Report
+from .table import CLIPPED, FLOWING, INTERPOLATED, LANCZOS, REFERENCE, STYLE, Report
 from .words import CHINESE, FEW, HEAVY, SERIF, WORDS, Word
 
 _COMPARED = (HEAVY, SERIF, CHINESE)  # With the reference.
@@ -45,7 +45,8 @@ def evaluate(name_or_path: str, out: Path, footage: Path | None = None, quick: b
             if card.source == "clip":
                 artists[INTERPOLATED] = cache(interpolated(style, session, Path(folder)))
             _lettering(report, artists, FEW if quick else WORDS)
-            _motion(report, artists, card, clip, out)
+            flowing = {FLOWING: interpolated(style, session, Path(folder), flowing=True)} if clip else {}
+            _motion(report, artists | flowing, card, clip, out)
             digit = _sizes(report, artists[STYLE], out)
             if texture and network:
                 _likeness(report, artists, texture, network)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from .frames import Scores
 
 STYLE, CLIPPED, INTERPOLATED, LANCZOS, REFERENCE = "style", "clipped", "interpolated", "lanczos", "reference"
+FLOWING = "flowing"  # Interpolated, but with the style's flow: only prediction is missing.
 LEAST_READ, MOST_FLICKER = 0.9, 0.7
 _ROWS = {
     "legibility": "Read at 0.5 (at least 0.9)",
@@ -31,7 +32,12 @@ _ROWS = {
     "motion_distance": "Distance to the clip: both",
 }
 # A rival is judged on what it is an alternative to. Less is better in all of these.
-_CONTESTS = {CLIPPED: ("distance", "distance_at_1"), INTERPOLATED: ("motion_distance",), LANCZOS: ("fine_distance",)}
+_CONTESTS = {
+    CLIPPED: ("distance", "distance_at_1"),
+    INTERPOLATED: ("motion_distance",),
+    FLOWING: ("motion_distance",),
+    LANCZOS: ("fine_distance",),
+}
 
 
 @dataclass
