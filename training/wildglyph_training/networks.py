@@ -47,7 +47,7 @@ def turn_over(network: nn.Module) -> None:
             layer.weight.copy_(layer.weight.flip(2))
         if isinstance(layer, UNet):
             for values in layer.head.parameters():
-                values.copy_(values.unflatten(0, (-1, 2, 2)).flip(1).flatten(0, 2))
+                values.copy_(values.view(-1, 2, 2, *values.shape[1:]).flip(1).flatten(0, 2))
 
 
 class ResBlock(nn.Module):

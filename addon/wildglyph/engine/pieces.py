@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -20,6 +22,8 @@ _STEP = 2**0.25  # From one stored size to the next,
 _SPARE = 1.25  # and how much larger than its copy the one in use is, since bilinear sampling softens.
 _LEAST = 1.5  # Pixels of radius.
 _FAINT = 0.004
+_BANDS = 2
+_LARGE = 24  # Pixels of radius, below which threads only wait for each other.
 _COMPASS = np.array([turn(np.arange(32) * math.tau / 32) for turn in (np.cos, np.sin)])
 
 
@@ -59,12 +63,26 @@ class Pieces:
 
     def draw(self, canvas: Field, places: Places, veil: Field) -> None:
         """Onto premultiplied planes, with `places` in their pixels. `veil` is the share that shows at each pixel."""
+        if len(places.x) < 8 * _BANDS or np.median(places.radius) < _LARGE:
+            self._draw(canvas, places, veil)
+            return
+        # Bands side by side, each with as many pieces. Their number is fixed, so that every machine rounds alike.
+        cuts = np.quantile(places.x, np.arange(1, _BANDS) / _BANDS).clip(0, canvas.shape[2]).astype(int).tolist()
+
+        def band(left: int, right: int | None) -> None:
+            self._draw(canvas[:, :, left:right], replace(places, x=places.x - left), veil[:, left:right])
+
+        with ThreadPoolExecutor(_BANDS) as pool:
+            list(pool.map(band, [0, *cuts], [*cuts, None]))
+
+    def _draw(self, canvas: Field, places: Places, veil: Field) -> None:
         # What is smaller than a pixel or two grows fainter instead, or it would sparkle.
         radii = places.radius.clip(_LEAST)
         opacities = places.opacity * (places.radius / radii) ** 2
+        near = (places.x + radii + 2 > 0) & (places.x - radii - 2 < canvas.shape[2])
         poses = np.stack([places.x, places.y, radii, places.angle, places.across], 1).tolist()
         shadow, tint = np.float32(self.layer.shadow), self._dimming / np.float32(1.7)
-        for index in np.flatnonzero(opacities > _FAINT):
+        for index in np.flatnonzero(near & (opacities > _FAINT)):
             turned = self._turned(int(places.pick[index] * len(self._images)), poses[index], veil)
             if not turned:
                 continue

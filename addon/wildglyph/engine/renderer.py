@@ -105,7 +105,7 @@ class Renderer:
 
     def _paint(self, number: int, offset: Field) -> Painting:
         stage, wildness = self._stage(self.shot.pose(number)), self.shot.wildness(number)
-        gain = np.interp(wildness, np.linspace(0, 1, len(self._card.gain)), self._card.gain)
+        gain = float(np.interp(wildness, np.linspace(0, 1, len(self._card.gain)), self._card.gain))
         offset = offset * np.where(offset > 0, np.float32(gain), np.float32(min(gain, 1)))  # Strokes must not thin.
         if not self._outlining.layers:
             return self._painter.paint(stage, offset, number)

@@ -34,7 +34,7 @@ class Strewing:
 
     def silhouette(self, bed: Bed, deformation: float, seconds: float) -> Field:
         """The signed distance to what the pieces cover, on the bed."""
-        left, top, right, bottom = bed.window.box
+        left, top, right, bottom = map(int, bed.window.box)
         across, down = max(-left, right), max(-top, bottom)  # A view is centred.
         canvas = np.zeros((4, 2 * down, 2 * across), np.float32)
         self.draw(canvas, View(bed.window, (2 * across, 2 * down)), bed, deformation, seconds)
