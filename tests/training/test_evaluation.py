@@ -147,8 +147,8 @@ def test_the_interpolated_rival_moves_without_the_predictor(tmp_path, monkeypatc
 
 
 def test_the_table_says_who_wins():
-    style = {"legibility": 0.8, "flicker": 0.9, "distance": 1, "distance_at_1": 1, "motion_distance": 1}
-    rivals = {"clipped": {"distance": 2, "distance_at_1": 0.5}, "interpolated": {"motion_distance": 2}}
+    style = {"legibility": 0.8, "flicker": 0.9, "distance": 1, "distance_at_1": 1, "flow_distance": 1}
+    rivals = {"clipped": {"distance": 2, "distance_at_1": 0.5}, "interpolated": {"flow_distance": 2}}
     text = table(Report("test", {"style": style, **rivals}))
     assert all(line in text for line in ("DOES NOT beat clipped", "beats interpolated", "NOT legible", "TOO MUCH"))
 
