@@ -19,9 +19,10 @@ from torch import Tensor, nn
 from wildglyph.engine import Renderer, Shape, Shot, write_frames
 from wildglyph.engine.runtime import import_onnxruntime
 
-FRAMES = 96
+FRAMES = 48
 JOBS = (  # Text, style, canvas.
     ("2027", "fire", (1920, 1080)),
+    ("2027", "smoke", (1920, 1080)),
     ("2027", "maple", (1920, 1080)),
     ("7", "fire", (256, 256)),
     ("HAPPY\nNEW YEAR", "fire", (1920, 1080)),
@@ -34,10 +35,10 @@ FEATURES = {
     "With maple's texture": "render 2027 --style fire --texture maple",
     "As 16-bit PNG": "render 2027 --style fire --format png16",
     "As EXR, with a matte": "render 2027 --style fire --format exr --matte",
-    "As an image, revealed and settled": "render --image LOGO --style fire --reveal 1:0,40:1 --clean 60:0,96:1",
-    "Revealed at a speed of 0": "render 2027 --style fire --reveal 1:0,96:1 --speed 0",
-    "A countdown from 2030": "countdown 2030 2027 --style fire",
-    "A countdown from 3": "countdown 3 0 --style fire",
+    "As an image, revealed and settled": "render --image LOGO --style fire --reveal 1:0,20:1 --clean 30:0,48:1",
+    "Revealed at a speed of 0": "render 2027 --style fire --reveal 1:0,48:1 --speed 0",
+    "A countdown from 2028": "countdown 2028 2027 --style fire",
+    "A countdown from 1": "countdown 1 0 --style fire",
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from .bed import Values
-from .fields import Field, dilate, smoothstep
+from .fields import Field, dilate, resample, smoothstep
 from .runtime import Runtime
 from .scatter import Layer, Places
 from .tiles import Slices
@@ -55,7 +55,7 @@ class Pieces:
     def __init__(self, layer: Layer, pictures: Sequence[Field]) -> None:
         """`pictures` are square premultiplied planes, each with its tip at the top."""
         self.layer = layer
-        self._images = [_image(picture) for picture in pictures]
+        self._images = [_image(picture, layer.sharpen) for picture in pictures]
         hue = np.sum(pictures, (0, 2, 3), np.float32)[:3] + np.float32(1e-6)
         self._hue = (hue / hue.max())[:, None, None]
         self._dimming = 1.7 - 0.6 * self._hue**8  # Light that has passed through pieces keeps their hue.
@@ -136,7 +136,11 @@ class Pieces:
         return image, side, reaching + (1 + side / 100) * _COMPASS.T
 
 
-def _image(picture: Field) -> Image.Image:
+def _image(picture: Field, sharpen: float) -> Image.Image:
+    if sharpen:
+        side = len(picture[0])
+        picture = picture + sharpen * (picture - resample(resample(picture, (side // 5,) * 2), (side, side)))
+        picture = np.minimum(picture, picture[3])
     return Image.merge("RGBa", [Image.fromarray(np.uint8(plane.clip(0, 1) * 255 + 0.5)) for plane in picture])
 
 

@@ -40,6 +40,7 @@ class Layer:
     shade: float = 0.0
     sun: float = 0.0
     shadow: float = 0.0
+    sharpen: float = 0.0
     glow: bool = False
     spread: float = 0.0
     stray: float = 0.0
@@ -55,7 +56,7 @@ class Layer:
             and self.facing in FACINGS
             and all(abs(number) < 1e3 for number in numbers)
             and all(0 <= share <= 1 for share in shares)
-            and min(self.reach, self.spread, self.stray, self.life) >= 0
+            and min(self.sharpen, self.reach, self.spread, self.stray, self.life) >= 0
             and self.girth > 0
             and self.spacing >= 4
             and 0 < self.radius <= min(160, 8 * self.spacing)
