@@ -10,6 +10,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from wildglyph.engine import Renderer, Shape, Shot, Style, WildglyphError
 from wildglyph_training import loop, pipeline
 from wildglyph_training.cli import main
+from wildglyph_training.export import load_weights
+from wildglyph_training.networks import TextureNet
 from wildglyph_training.recipe import Recipe
 
 CPU = torch.device("cpu")
@@ -124,8 +126,7 @@ def test_training_can_start_from_a_style_of_the_same_kind(workshop, paths):
     with pytest.raises(WildglyphError, match="which is a clip style"):
         pipeline.build_style(dataclasses.replace(recipe, start="fire"), paths, CPU)
     pipeline.build_style(dataclasses.replace(recipe, start="maple"), paths, CPU)
-    ours, theirs = (
-        Renderer(Shot(shape=Shape.from_text("T"), style=style, size=(200, 200)), "cpu").frame(1)[..., 3] > 127
-        for style in (str(paths.out), "maple")
-    )
-    assert (ours ^ theirs).sum() < 0.25 * theirs.sum()
+    ours, theirs = (TextureNet(recipe.look, (16, 32, 48, 48)) for _ in range(2))
+    for network, style in ((ours, paths.out), (theirs, "maple")):
+        load_weights(network, Style.open(style).networks["texture"])
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=0.005, rtol=0)

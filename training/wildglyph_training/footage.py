@@ -26,13 +26,10 @@ def read_footage(source: Source, folder: Path) -> Tensor:
     pixels = torch.from_numpy(frames).permute(0, 3, 1, 2) / 255
     ground = torch.tensor(source.ground).view(1, 3, 1, 1) / 255
     colour = ground.lerp(pixels[:, :3], pixels[:, 3:])
-    cut = (
-        _keyed(pixels, ground, source)
-        if source.key
-        else _opaque(colour, ground)
-        if any(source.ground)
-        else _glowing(colour)
-    )
+    if source.key:
+        cut = _keyed(pixels, ground, source)
+    else:
+        cut = _opaque(colour, ground) if any(source.ground) else _glowing(colour)
     if source.ramp:
         cut = _recoloured(cut[:, 3], source.ramp)
     if source.grade:

@@ -98,9 +98,7 @@ class Recipe:
     batch: int = 32
     lettering: int = 64  # Words rendered to train on.
     steps: dict[str, int]
-    widths: dict[str, tuple[int, ...]] = field(
-        default_factory=dict
-    )  # Of the glyph or texture network, if not the usual.
+    widths: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Of the glyph or texture network.
 
     @classmethod
     def load(cls, path: Path) -> "Recipe":

@@ -16,8 +16,8 @@ from .noise import lots
 FACINGS = ("out", "along", "up")
 _CALM = 0.62  # The size of pieces at no deformation.
 _CATCH = 0.62  # Cells this many spacings from a stroke still give it their piece.
-_TAMED = 0.15
-_PULLS = 4
+_TAMED = 0.15  # The share of its reach that a layer keeps in a mash-up.
+_PULLS = 4  # Steps in which a piece is drawn onto its stroke.
 _RELIEF = 9  # Style pixels above and below a piece that tell which side of its stroke it is on.
 _SWAY = 0.45  # Swings a second.
 _GUST = 420  # Style pixels from one gust to the next.
