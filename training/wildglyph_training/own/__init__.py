@@ -1,0 +1,1 @@
+"""A style from the designer's own photo or clip, with no recipe."""
