@@ -2,13 +2,38 @@
 
 import bpy
 
-from . import bake, delivery, operators, panel, preview, properties, storage, styles, subpanels
+from . import (
+    bake,
+    delivery,
+    icons,
+    library_operators,
+    operators,
+    panel,
+    preferences,
+    preview,
+    properties,
+    storage,
+    styles,
+    subpanels,
+    training,
+    training_operators,
+    training_panel,
+)
 
-_CLASSES = (*properties.CLASSES, *operators.CLASSES, panel.WILDGLYPH_PT_effect, *subpanels.CLASSES)
+_CLASSES = (
+    *preferences.CLASSES,
+    *properties.CLASSES,
+    *operators.CLASSES,
+    *library_operators.CLASSES,
+    *training_operators.CLASSES,
+    panel.WILDGLYPH_PT_effect,
+    training_panel.WILDGLYPH_PT_training,
+    *subpanels.CLASSES,
+)
 
 
 def register() -> None:
-    styles.register()
+    icons.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Object.wildglyph = bpy.props.PointerProperty(type=properties.WildglyphEffect)  # type: ignore[attr-defined, func-returns-value]
@@ -19,6 +44,7 @@ def register() -> None:
 
 def unregister() -> None:
     bake.cancel_all()
+    training.dismiss()
     preview.unregister()
     delivery.unregister()
     storage.unregister()
@@ -26,3 +52,4 @@ def unregister() -> None:
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     styles.unregister()
+    icons.unregister()

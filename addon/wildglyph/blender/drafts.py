@@ -9,6 +9,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..engine import WildglyphError
 from ..previewer import Request
+from . import library
 from .camera import projection
 from .process import Child
 from .properties import effect
@@ -39,6 +40,7 @@ class Drafts:
     def __init__(self) -> None:
         self.by_effect: dict[int, Draft] = {}  # By the object's session_uid.
         self._child: Child | None = None
+        self._styles: dict[Path, object] = {}  # The version of each that the previewer has loaded.
 
     @property
     def busy(self) -> bool:
@@ -64,6 +66,8 @@ class Drafts:
         return draft
 
     def collect(self) -> None:
+        if any(library.version(file) != loaded for file, loaded in self._styles.items()):
+            self.close()  # A retrained style leaves the shot equal, so the previewer would keep its old networks.
         try:
             for report in self._child.reports() if self._child else ():
                 self._take(report)
@@ -82,7 +86,7 @@ class Drafts:
     def close(self) -> None:
         if self._child:
             self._child.close()
-        self._child, self.by_effect = None, {}
+        self._child, self.by_effect, self._styles = None, {}, {}
 
     def _send(
         self, scene: Scene, depsgraph: Depsgraph, text: Object, draft: Draft, *, edited: bool, follows: bool
@@ -101,6 +105,8 @@ class Drafts:
             if (matrix := projection(scene, depsgraph, text)) is not None:
                 samples.projections[scene.frame_end] = matrix
             shot, corners = build_shot(scene, text, samples, draft_side=_SIDE)
+            for style in map(Path, filter(None, (shot.style, shot.texture))):
+                self._styles.setdefault(style, library.version(style))
             file = self._child.scratch / f"shot-{draft.latest}"
             shot.save(file)
             _replace_shot(draft, file)

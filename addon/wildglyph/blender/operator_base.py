@@ -1,11 +1,11 @@
-"""What every operator on an effect shares."""
+"""What the operators share."""
 
 from typing import Literal
 
 from bpy.types import Context, Object, Operator
 
 from ..engine import WildglyphError
-from .properties import text_of
+from .properties import effect, text_of
 
 Result = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
@@ -15,7 +15,18 @@ SELECT_A_SOURCE = "Select a Text object, curve, mesh or image"
 being_baked: set[int] = set()
 
 
-class EffectOperator(Operator):
+class BaseOperator(Operator):
+    def fail(self, error: WildglyphError) -> Result:
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+    def browse(self, context: Context) -> Result:
+        assert context.window_manager
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class EffectOperator(BaseOperator):
     """Acts on the active object's effect, or on the effect behind the active plane or part of a logo."""
 
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
@@ -46,6 +57,8 @@ class EffectOperator(Operator):
         assert text  # `poll` has passed.
         return text
 
-    def fail(self, error: WildglyphError) -> Result:
-        self.report({"ERROR"}, str(error))
-        return {"CANCELLED"}
+
+def active_effect(context: Context) -> Object | None:
+    """The owner of the effect that the panel shows, if its settings can be changed."""
+    text = text_of(context.object)
+    return text if text and text.is_editable and effect(text).enabled else None

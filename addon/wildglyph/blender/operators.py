@@ -51,7 +51,7 @@ class WILDGLYPH_OT_remove(EffectOperator):
         record.forget(text)
         release_parts(text)
         effect(text).enabled = False
-        effect(text).last_bake = ""
+        effect(text).last_bake = effect(text).awaits = ""
         assert context.view_layer
         context.view_layer.objects.active = text
         return {"FINISHED"}
@@ -154,10 +154,7 @@ def _show_status(context: Context, status: str | None) -> None:
     """Set the status bar's text, and redraw the sidebars for the sake of their progress bars."""
     if context.workspace:
         context.workspace.status_text_set(status)
-    for area in viewport.views():
-        for region in area.regions:
-            if region.type == "UI":
-                region.tag_redraw()
+    viewport.redraw_sidebars()
 
 
 CLASSES = (WILDGLYPH_OT_add, WILDGLYPH_OT_remove, WILDGLYPH_OT_fit_range, WILDGLYPH_OT_bake, WILDGLYPH_OT_use_standard)

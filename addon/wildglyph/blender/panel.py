@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Object, Panel, UILayout
 
-from . import preview
+from . import preview, styles
 from .bake import running_bake
 from .material import view_settings
 from .properties import effect, text_of
@@ -50,7 +50,10 @@ def _draw_settings(layout: UILayout, text: Object) -> None:
 
     picker = layout.column(align=True)
     picker.template_icon_view(settings, "style_picker", show_labels=True, scale=5)
-    picker.prop(settings, "style_picker", text="")
+    row = picker.row(align=True)
+    row.prop(settings, "style_picker", text="")
+    row.menu("WILDGLYPH_MT_styles", text="", icon="DOWNARROW_HLT")
+    picker.operator("wildglyph.new_style")
 
     keyable = layout.row(align=True)
     keyable.prop(settings, "deformation")
@@ -71,6 +74,11 @@ def _draw_bake(layout: UILayout, text: Object) -> None:
 def _draw_notes(layout: UILayout, context: Context, text: Object) -> None:
     assert context.scene
     state, draft = preview.state(context.scene, text), preview.draft(text)
+    if files := styles.missing_files(effect(text).style, effect(text).texture):
+        renders = " Renders still use the last bake." if state in {State.FRESH, State.STALE} else ""
+        box = _warn(layout, context, "Style is missing", f"This effect needs {' and '.join(files)}.{renders}")
+        box.operator("wildglyph.import_style", icon="IMPORT")
+        return
     if state == State.MISSING:
         _warn(layout, context, "Frames are missing", "Bake again.")
     elif state == State.STALE:
@@ -95,9 +103,10 @@ def _draw_notes(layout: UILayout, context: Context, text: Object) -> None:
         box.operator("wildglyph.use_standard")
 
 
-def _warn(layout: UILayout, context: Context, title: str, advice: str) -> None:
+def _warn(layout: UILayout, context: Context, title: str, advice: str) -> UILayout:
     box = layout.box()
     heading = box.row()
     heading.alert = True
     heading.label(text=title, icon="ERROR")
     paragraph(box, context, advice)
+    return box

@@ -7,7 +7,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
-from . import viewport
+from . import library, viewport
 from .camera import projection
 from .drafts import Draft, Drafts, shown_frame
 from .plane import find_plane
@@ -103,8 +103,7 @@ def _update(scene: Scene) -> None:
     shown = [*pictures.values()], [(each.problem, each.busy) for each in _watch.drafts.by_effect.values()], _watch.edits
     if shown != _watch.shown:
         _watch.shown = shown
-        for area in viewport.views():
-            area.tag_redraw()
+        viewport.redraw()
 
 
 def _needs_draft(scene: Scene, text: Object) -> bool:
@@ -149,7 +148,8 @@ def _check_unannounced() -> None:
     markers = [(marker.name, marker.frame) for marker in scene.timeline_markers]
     timing = scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base
     shading = [viewport.shows_no_material(area.spaces.active) for area in viewport.views()]
-    now = scene.session_uid, markers, timing, scene.render.resolution_x, scene.render.resolution_y, shading
+    size = scene.render.resolution_x, scene.render.resolution_y
+    now = scene.session_uid, markers, timing, size, shading, library.listing()
     if now != _watch.unannounced:
         _watch.unannounced = now
         _edited()

@@ -34,7 +34,7 @@ else:
 
 
 class Child:
-    """One of the package's modules in a process of its own, with a scratch folder that lasts until `close`."""
+    """A process, with a scratch folder that lasts until `close`."""
 
     def __init__(self, job: str) -> None:
         self.finished = False
@@ -45,23 +45,30 @@ class Child:
         self._process: Any = None
 
     def start(self, module: str, *arguments: Path) -> None:
+        """Run one of the package's modules. It imports from where Blender does, bundled wheels included."""
         package = Path(__file__).parents[1]
-        # The child imports from where Blender does, bundled wheels included, and not from the user's own Pythons.
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-        environment["PYTHONPATH"] = os.pathsep.join([str(package.parent), *sys.path])
-        environment["OPENBLAS_NUM_THREADS"] = (
-            "1"  # After each halo, its idle threads would spin on the networks' cores.
+        self.run(
+            [sys.executable, "-s", "-P", "-m", f"{package.name}.{module}", *arguments],
+            PYTHONPATH=os.pathsep.join([str(package.parent), *sys.path]),
+            OPENBLAS_NUM_THREADS="1",  # After each halo, its idle threads would spin on the networks' cores.
         )
+
+    def run(self, command: list[Path | str], **variables: str) -> None:
+        """Run any program. Settings that were meant for Blender's Python, or for the user's own, do not reach it."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
         with (self.scratch / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-s", "-P", "-m", f"{package.name}.{module}", *arguments],
+                command,
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=environment,
+                env={**inherited, "PYTHONIOENCODING": "utf-8", **variables},
                 creationflags=_CREATION_FLAGS,
             )
+
+    def end_input(self) -> None:
+        self._process.stdin.close()
 
     def send(self, message: object) -> None:
         with contextlib.suppress(OSError):  # `reports` will tell why the process has gone.
@@ -76,20 +83,35 @@ class Child:
                 self._check_exit()
                 self.finished = True
             *lines, self._unfinished_line = (self._unfinished_line + chunk).split(b"\n")
-            yield from map(json.loads, lines)
+            yield from filter(None, map(_report, lines))
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self.finished = True
 
     def close(self) -> None:
         """Stop the process if it is still running, and release what it held."""
         if self._process:
-            self._process.kill()
-            self._process.wait()
-            self._process.stdin.close()
+            self.kill()
+            self.end_input()
             self._process.stdout.close()
         self._scratch.cleanup()
 
+    def failure(self, status: int, last_words: str) -> str:
+        return f"The {self._job} stopped unexpectedly, with status {status}. {last_words}".strip()
+
     def _check_exit(self) -> None:
         if status := self._process.wait():
-            log = (self.scratch / "log").read_text(errors="replace").strip()
+            log = (self.scratch / "log").read_text("utf-8", errors="replace").strip()
             print(log, file=sys.stderr)
-            last_words = log.rpartition("\n")[2]
-            raise WildglyphError(f"The {self._job} stopped unexpectedly, with status {status}. {last_words}".strip())
+            raise WildglyphError(self.failure(status, log.rpartition("\n")[2]))
+
+
+def _report(line: bytes) -> dict[str, Any] | None:
+    """None for whatever else a library prints."""
+    try:
+        report = json.loads(line)
+    except ValueError:
+        return None
+    return report if isinstance(report, dict) else None

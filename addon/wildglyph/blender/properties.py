@@ -57,17 +57,13 @@ def _keyable(name: str, control: Control) -> Any:
 
 def _picker(name: str, stored: str, description: str, *first: str) -> Any:
     """Blender stores an enum as a number, which would change meaning as styles are added. This one stores nothing."""
-
-    def names(settings: Any) -> list[str]:
-        return styles.names(getattr(settings, stored), *first)
-
     return _setting(
         EnumProperty,
         name,
         description,
         items=lambda self, _context: styles.entries(getattr(self, stored), *first),
-        get=lambda self: names(self).index(getattr(self, stored)),
-        set=lambda self, number: setattr(self, stored, names(self)[number]),
+        get=lambda self: styles.number(getattr(self, stored)),
+        set=lambda self, number: setattr(self, stored, styles.numbered(number)),
     )
 
 
@@ -133,10 +129,11 @@ class WildglyphBake(PropertyGroup):
 
 class WildglyphEffect(PropertyGroup):
     enabled: _setting(BoolProperty, "Enabled", "This object has an effect")
-    style: _setting(StringProperty, "Style", "A bundled style's name, or a style file's path", default="fire")
+    style: _setting(StringProperty, "Style", "A bundled or library style, or a style file's path", default="fire")
     style_picker: _picker("Style", "style", "What the shape is made of")
     texture: _setting(StringProperty, "Texture", "Another style, to paint this one's structure. Empty for its own")
     texture_picker: _picker("Texture", "texture", "Paint the style's structure with another style", "")
+    awaits: StringProperty(description="The identity of a style in training, which this effect will take")
     direction: _setting(
         FloatProperty, "Direction", "Turns the way that flames rise, anticlockwise", subtype="ANGLE", step=100
     )

@@ -58,7 +58,7 @@ def survey(scene: Scene, text: Object) -> Survey:
         digest.add(scene.render.resolution_x, scene.render.resolution_y)
     digest.add_properties(settings, _SETTINGS)
     for style in (settings.style, settings.texture or settings.style):
-        if style in bundled_styles():
+        if style in bundled_styles() or styles.missing_files(style):
             digest.add(style)
         else:
             digest.add_file(Path(styles.locate(style)))

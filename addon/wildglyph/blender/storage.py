@@ -50,11 +50,20 @@ class Frames:
 _never_saved: set[Frames] = set()
 
 
+def file_stem(name: str) -> str:
+    """Any text as the start of a file's name."""
+    return re.sub(r"\W+", "_", name)[:32]
+
+
+def absolute(path: str) -> Path:
+    """A path as typed in Blender. Links stay as they are: an environment's Python is one."""
+    return Path(os.path.expanduser(bpy.path.abspath(path))).absolute()  # noqa: PTH111 - Path's raises on ~nobody.
+
+
 def new_folder(name: str) -> Path:
     """An empty folder beside the .blend, or among the user's Blender data while the file is unsaved."""
     root = Path(bpy.data.filepath).parent / _BAKES if bpy.data.filepath else _unsaved_root()
-    stem = re.sub(r"\W+", "_", name)[:32]
-    folder = root / f"{stem}-{secrets.token_hex(4)}"
+    folder = root / f"{file_stem(name)}-{secrets.token_hex(4)}"
     try:
         folder.mkdir(parents=True)
     except OSError as error:

@@ -85,6 +85,18 @@ def views() -> list[Any]:
     return [area for window in windows for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
+def redraw() -> None:
+    for area in views():
+        area.tag_redraw()
+
+
+def redraw_sidebars() -> None:
+    for area in views():
+        for region in area.regions:
+            if region.type == "UI":
+                region.tag_redraw()
+
+
 def _out_of_the_way(obj: Object) -> dict[str, Any]:
     """Settings under which an object can still be selected and edited. Renders read none of them."""
     if obj.type == "EMPTY":

@@ -88,9 +88,7 @@ class WILDGLYPH_OT_export_video(EffectOperator):
         self.filepath = self.filepath or bpy.path.clean_name(text.name)
         self.format = self.format  # Set, so that it decides the suffix.
         self.check(context)
-        assert context.window_manager
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return self.browse(context)
 
     def draw(self, _context: Context) -> None:
         assert self.layout
