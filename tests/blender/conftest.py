@@ -7,17 +7,40 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 USER_FOLDER = tempfile.TemporaryDirectory(prefix="wildglyph-blender-")
 os.environ["BLENDER_USER_RESOURCES"] = USER_FOLDER.name  # Read when bpy is imported.
+os.environ["WILDGLYPH_HOME"] = str(Path(USER_FOLDER.name, "wildglyph"))
 
 import bpy  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 EXTENSION = "bl_ext.user_default.wildglyph"
+
+
+class Layout:
+    """Stands in for a UILayout, which needs a window. It collects the words, and checks the calls against Blender's."""
+
+    def __init__(self):
+        self.words = []
+
+    def __getattr__(self, name):
+        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
+
+        def call(*arguments, **options):
+            assert options.keys() <= set(parameters.keys())
+            assert options.get("icon", "NONE") == "NONE" or options["icon"] in parameters["icon"].enum_items
+            if name == "operator":
+                module, operator = arguments[0].split(".")
+                getattr(getattr(bpy.ops, module), operator).get_rna_type()
+            self.words.append(options.get("text") or "")
+            return self
+
+        return call
 
 
 class Studio:
@@ -119,6 +142,17 @@ class Studio:
         return image and np.array(image.pixels[:]).reshape(*image.size[:][::-1], 4)[::-1]
 
     @staticmethod
+    def panel(name):
+        """The words in one of the sidebar's panels."""
+        panel, layout = getattr(bpy.types, f"WILDGLYPH_PT_{name}"), Layout()
+        preferences = SimpleNamespace(system=SimpleNamespace(ui_scale=1))
+        context = SimpleNamespace(
+            **bpy.context.copy() | {"region": SimpleNamespace(width=900), "preferences": preferences}
+        )
+        panel.draw(SimpleNamespace(layout=layout), context)
+        return layout.words
+
+    @staticmethod
     def select(*objects):
         """The first becomes active."""
         bpy.ops.object.select_all(action="DESELECT")
@@ -183,6 +217,13 @@ def extension(extension_zip):
     yield importlib.import_module(EXTENSION)
     bpy.ops.preferences.addon_disable(module=EXTENSION)  # bpy 4.5 hangs at exit with classes still registered.
     USER_FOLDER.cleanup()
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A folder of the test's own for the style library, trainings and the trainer."""
+    monkeypatch.setenv("WILDGLYPH_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def test_picker_shows_thumbnails_and_survives_an_unknown_style(studio, extension
 
     tooltips = {entry[0]: entry[2] for entry in extension.blender.styles.entries("lava")}
     assert "No style is called lava" in tooltips["lava"]
-    thumbnails = extension.blender.styles._thumbnails.values()
+    thumbnails = [extension.blender.icons._previews[str(file)] for file in extension.engine.bundled_styles().values()]
     assert len(thumbnails) == len(tooltips) - 1
     assert all(np.any(thumbnail.image_pixels[:]) for thumbnail in thumbnails)
 
