@@ -52,7 +52,7 @@ def _draw_settings(layout: UILayout, text: Object) -> None:
     picker.template_icon_view(settings, "style_picker", show_labels=True, scale=5)
     row = picker.row(align=True)
     row.prop(settings, "style_picker", text="")
-    row.menu("WILDGLYPH_MT_styles", text="", icon="DOWNARROW_HLT")
+    row.menu("WILDGLYPH_MT_styles", text="", icon="COLLAPSEMENU")
     picker.operator("wildglyph.new_style")
 
     keyable = layout.row(align=True)

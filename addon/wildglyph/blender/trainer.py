@@ -12,7 +12,7 @@ from .user_folder import default_environment
 
 ADDON = __name__.rsplit(".", 2)[0]
 SET_UP = f"{'py' if sys.platform == 'win32' else 'python3'} tools/make_trainer.py"
-ADVICE = "Run this once in Wildglyph's source folder:"
+ADVICE = "To install it, run this in Wildglyph's source folder:"
 
 _PROGRAMS = [Path(folder, f"wildglyph-train{suffix}") for folder in ("bin", "Scripts", "") for suffix in ("", ".exe")]
 
