@@ -65,7 +65,7 @@ def test_the_file_is_small_credited_and_built_from_the_recipe_beside_it(style):
     assert any(licence in opened.card.credit for licence in ("MIT", "CC0", "public domain"))
     assert Image.open(io.BytesIO(opened.thumbnail)).getbbox()
     recipe = Recipe.load(opened.path.with_suffix(".toml"))
-    assert opened.card.training["recipe"] == json.loads(json.dumps(asdict(recipe)))
+    assert json.dumps(asdict(Recipe.of(opened.card.training["recipe"]))) == json.dumps(asdict(recipe))
 
 
 @every_style

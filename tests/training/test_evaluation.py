@@ -86,6 +86,7 @@ def test_flow_finds_the_direction_and_pace_within_a_still_outline(step, directio
     scores = Movement.of(streaming(step), 30, streaming=True).scores()
     assert scores["direction"] == pytest.approx(direction, abs=5)
     assert scores["pace"] == pytest.approx(30 * abs(step), rel=0.1)
+    assert scores["reshaping"] == 0
 
 
 def test_motion_is_nearest_to_a_clip_that_goes_the_same_way_at_the_same_pace():
@@ -148,7 +149,8 @@ def test_the_interpolated_rival_moves_without_the_predictor(tmp_path, monkeypatc
 
 def test_the_table_says_who_wins():
     style = {"legibility": 0.8, "flicker": 0.9, "distance": 1, "distance_at_1": 1, "flow_distance": 1}
-    rivals = {"clipped": {"distance": 2, "distance_at_1": 0.5}, "interpolated": {"flow_distance": 2}}
+    style["motion_distance"] = 1
+    rivals = {"clipped": {"distance": 2, "distance_at_1": 0.5}, "interpolated": {"flow_distance": 2, "motion_distance": 2}}
     text = table(Report("test", {"style": style, **rivals}))
     assert all(line in text for line in ("DOES NOT beat clipped", "beats interpolated", "NOT legible", "TOO MUCH"))
 

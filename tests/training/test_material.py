@@ -68,7 +68,7 @@ def test_the_schedule_has_the_papers_three_stages(material, workshop):
     lesson = GlyphLesson(GlyphNet((8, 8, 8)), material, Features(workshop / "vgg.safetensors", CPU), 8)
     stages = []
     for step in range(100):
-        lesson.schedule(step, 100)
+        lesson.schedule(step / 100)
         stages.append(tuple(lesson.levels.unique().tolist()))
     assert list(dict.fromkeys(stages)) == [(7,), (0, 7), tuple(range(len(LEVELS)))]
 

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from wildglyph.engine import Renderer, Shape, Shot, Style, WildglyphError
-from wildglyph_training import loop, pipeline
+from wildglyph_training import loop, overseer, pipeline
 from wildglyph_training.cli import main
 from wildglyph_training.export import load_weights
 from wildglyph_training.networks import TextureNet
@@ -63,14 +63,14 @@ def test_a_resumed_run_equals_an_unbroken_one(workshop, paths, monkeypatch, stag
     store = loop._Trainer.store
 
     def train(work, last_step):
-        def store_then_stop(trainer, path, step, seconds):
-            store(trainer, path, step, seconds)
-            if path.name.startswith(stage) and step == last_step:
+        def store_then_stop(trainer, path, done):
+            store(trainer, path, done)
+            if path.name.startswith(stage) and done.step == last_step:
                 raise KeyboardInterrupt
 
         def fit_then_stop(*arguments):
             loop.fit(*arguments)
-            if arguments[-1].name.startswith(stage):
+            if arguments[4].name.startswith(stage):
                 raise KeyboardInterrupt
 
         monkeypatch.setattr(loop._Trainer, "store", store_then_stop)
@@ -79,7 +79,7 @@ def test_a_resumed_run_equals_an_unbroken_one(workshop, paths, monkeypatch, stag
             pipeline.build_style(recipe, dataclasses.replace(paths, work=paths.work / work), CPU)
         return [load_file(file) for file in (paths.work / work).glob(f"{stage}-*.safetensors")]
 
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(overseer, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(loop, "save_sheet", lambda *_: None)
     monkeypatch.setattr(pipeline.GlyphLesson, "preview", lambda *_: [])
     (unbroken,) = train("unbroken", None)
@@ -93,7 +93,7 @@ def test_a_resumed_run_equals_an_unbroken_one(workshop, paths, monkeypatch, stag
 def test_a_run_that_collapses_says_so_and_leaves_no_weights(tmp_path, loss):
     class Doomed(loop.Lesson):
         def losses(self):
-            return loop.Losses({"all": self.generator(torch.zeros(1)).sum() + loss})
+            return loop.Losses({"rebuild": self.generator(torch.zeros(1)).sum() + loss})
 
     with pytest.raises(WildglyphError, match="texture network diverged"):
         loop.fit(Doomed(torch.nn.Linear(1, 1)), 5, 0, CPU, tmp_path / "texture-0.safetensors")

@@ -2,7 +2,9 @@
 
 import argparse
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Read at import.
@@ -25,12 +27,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="wildglyph-train", description="Learn Wildglyph styles. Repeating a command resumes it.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
+    style = commands.add_parser("style", help="learn a style from a photo or a clip")
+    style.add_argument("reference", type=Path, metavar="PHOTO_OR_CLIP", help="a picture, a video or a folder of frames")
+    style.add_argument("--out", required=True, type=Path, metavar="FILE")
+    style.add_argument("--name", help="in the style picker (default: the name of --out)")
+    style.add_argument("--minutes", type=float, metavar="N", help="the budget (default: 5 for a photo, 10 for a clip)")
+    style.add_argument("--matte", type=Path, metavar="FILE", help="white on the subject, in place of the automatic one")
+    style.add_argument("--matte-only", action="store_true", help="stop after showing the matte")
+    style.add_argument("--crop", type=_numbers(int, ",", 4), metavar="LEFT,TOP,RIGHT,BOTTOM", help="in pixels")
+    style.add_argument("--trim", type=_numbers(float, "-", 2), metavar="START-END", help="in seconds")
+    style.add_argument("--work", type=Path, metavar="DIR", help="for the matte and checkpoints (default: beside --out)")
+    style.add_argument("--json", action="store_true", help="report in lines of JSON, and stop when stdin closes")
+    style.set_defaults(run=_style, began=time.monotonic() - (0 if arguments else time.process_time()))  # With imports.
+
     recipe = commands.add_parser("recipe", help="build a style from a recipe")
     recipe.add_argument("recipe", type=Path, metavar="RECIPE.toml")
     recipe.add_argument("--footage", required=True, type=Path, metavar="DIR", help="where the recipe's paths start")
     recipe.add_argument("--out", type=Path, metavar="FILE", help="default: beside the recipe")
     recipe.add_argument("--sketch", type=Path, metavar="FILE", help="default: sketch.safetensors beside the recipe")
-    recipe.add_argument("--features", type=Path, metavar="FILE", help="VGG-16 weights (default: download them)")
     recipe.set_defaults(run=_recipe)
 
     sketch = commands.add_parser("sketch", help="train the sketch module, which all styles share")
@@ -48,8 +62,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     for command in (recipe, sketch):
         command.add_argument("--work", type=Path, default="runs", metavar="DIR", help="for checkpoints and previews")
+    for command in (style, recipe):
+        command.add_argument("--features", type=Path, metavar="FILE", help="VGG-16 weights (default: download them)")
+    for command in (style, recipe, sketch):
         command.add_argument("--device", choices=("auto", "cuda", "cpu"), default="auto")
     return parser.dispatch(arguments)
+
+
+def _numbers(kind: type, separator: str, count: int) -> Callable[[str], tuple[float, ...]]:
+    def numbers(text: str) -> tuple[float, ...]:
+        if len(values := tuple(map(kind, text.split(separator)))) != count:
+            raise ValueError(text)
+        return values
+
+    return numbers
+
+
+def _style(options: argparse.Namespace) -> None:
+    from .own.run import Order, learn_style  # Here, so that recipes train without OpenCV and PyAV.
+
+    order = Order(**{each.name: getattr(options, each.name) for each in fields(Order)})
+    learn_style(order, _device(options.device, quiet=options.json), options.began)
 
 
 def _recipe(options: argparse.Namespace) -> None:
@@ -86,10 +119,11 @@ def _evaluate(options: argparse.Namespace) -> None:
     print(f"Wrote the pictures and scores.json to {out}.")
 
 
-def _device(name: str) -> torch.device:
+def _device(name: str, quiet: bool = False) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise WildglyphError("CUDA is not available to PyTorch.")
     device = torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
     torch.backends.cudnn.benchmark = True
-    print(f"Training on {'CUDA' if device.type == 'cuda' else 'the CPU'}.", flush=True)
+    if not quiet:
+        print(f"Training on {'CUDA' if device.type == 'cuda' else 'the CPU'}.", flush=True)
     return device

@@ -61,18 +61,23 @@ def _vapour(upright: Tensor, cut: Cut) -> Tensor:
 def _solid(upright: Tensor, cut: Cut) -> Tensor:
     ellipse = _ellipse(cut.width).expand_as(upright[:, 3:])
     subject = (outline(upright[:, 3:], cut.threshold, cut.smoothing) > 0) & (ellipse < 1)
+    inside = outline((subject if cut.alone else _parted(subject, ellipse)).float(), 0.5, 1.2)
+    # Edges take the colour just within them: their own is mixed with the ground's.
+    within = upright * (inside / 2 - 0.5).clamp(0, 1)
+    within = within + 0.02 * blur(within, 2.5) + 1e-4 * blur(within, 10)
+    alpha = (inside / 1.3 + 0.5).clamp(0, 1)
+    return torch.cat([within / within[:, 3:].clamp_min(1e-9) * alpha, inside], 1)
+
+
+def _parted(subject: Tensor, ellipse: Tensor) -> Tensor:
+    """The one in the middle, without its neighbours."""
     subject = ~_spread(ellipse >= 1, ~subject, PIECE_SIDE)  # Blemishes are not holes.
     thick = distance(subject.float()) > _NECK
     ours = _spread(thick & (ellipse < 0.12), thick, PIECE_SIDE)
     theirs = thick & ~ours
     for _ in range(5 * _NECK):
         ours, theirs = _spread(ours, subject & ~theirs, 1), _spread(theirs, subject & ~ours, 1)
-    inside = outline(ours.float(), 0.5, 1.2)
-    # Edges take the colour just within them: their own is mixed with the ground's.
-    within = upright * (inside / 2 - 0.5).clamp(0, 1)
-    within = within + 0.02 * blur(within, 2.5) + 1e-4 * blur(within, 10)
-    alpha = (inside / 1.3 + 0.5).clamp(0, 1)
-    return torch.cat([within / within[:, 3:].clamp_min(1e-9) * alpha, inside], 1)
+    return ours
 
 
 def _spread(seeds: Tensor, allowed: Tensor, steps: int) -> Tensor:

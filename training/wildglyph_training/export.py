@@ -1,5 +1,6 @@
 """Writes trained networks as a style file."""
 
+import copy
 import dataclasses
 import inspect
 import io
@@ -36,13 +37,14 @@ def example_inputs(network: nn.Module, height: int, width: int) -> dict[str, Ten
 
 def to_onnx(network: nn.Module) -> bytes:
     """For a canvas of any size that is a multiple of the network's stride. Weights are stored in half precision."""
+    network = copy.deepcopy(network).to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     inputs = example_inputs(network, 32, 32)
     axes = {name: {2: "height", 3: "width"} for name in inputs if name in _CHANNELS}
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The tracing exporter is deprecated; its successor needs onnxscript.
         torch.onnx.export(
-            network.cpu().eval(),
+            network,
             tuple(inputs.values()),
             file,  # type: ignore[arg-type]
             input_names=list(inputs),
@@ -61,11 +63,9 @@ def to_onnx(network: nn.Module) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def export(card: Card, networks: dict[str, nn.Module], path: Path) -> None:
+def export(card: Card, models: dict[str, bytes], path: Path) -> None:
     """Write the style, with a thumbnail that the engine renders from it."""
-    draft = Style(
-        path.with_name(path.name + ".draft"), card, b"", {name: to_onnx(net) for name, net in networks.items()}
-    )
+    draft = Style(path.with_name(path.name + ".draft"), card, b"", models)
     draft.save()
     try:
         shot = Shot(shape=Shape.from_text("S"), style=str(draft.path), size=(256, 256), height=150)
@@ -79,9 +79,10 @@ def export(card: Card, networks: dict[str, nn.Module], path: Path) -> None:
 def load_weights(network: nn.Module, model: bytes) -> None:
     """Give a network the weights of an exported one of its kind."""
     weights = onnx.load_from_string(model).graph.initializer
-    network.load_state_dict(
-        {weight.name.removesuffix(_HALF): torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in weights}
-    )
+    state = {weight.name.removesuffix(_HALF): torch.tensor(onnx.numpy_helper.to_array(weight)) for weight in weights}
+    if isinstance(network, PieceNet):  # The codes are another style's pieces.
+        state = {name: state[name] for name in network.state_dict() if "." in name} | {"learned": network.learned}
+    network.load_state_dict(state)
 
 
 def stored_widths(model: bytes) -> tuple[int, ...]:

@@ -1,18 +1,18 @@
 """The first layers of VGG-16, pruned to a sixth of their cost, and the style loss on them."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from wildglyph.engine import WildglyphError
 
-MODEL = "timm/vgg16.tv_in1k"
+from .hub import Hub
+
+MODEL = "timm/vgg16.tv_in1k", 550  # And its megabytes.
 BLOCKS = ((0, 2), (5, 7), (10, 12))  # Indices of the convolutions that end in relu1_2, relu2_2 and relu3_2.
 WIDTHS = (32, 48, 96)  # The channels kept of their 64, 128 and 256.
 Layer = tuple[Tensor, Tensor]  # Weight and bias.
@@ -22,10 +22,7 @@ class Features:
     def __init__(self, weights: Path | None, device: torch.device) -> None:
         """`weights` is a safetensors file with torchvision's names; without one, MODEL is downloaded."""
         try:
-            if weights is None:
-                print(f"Using {MODEL} from huggingface.co (550 MB, downloaded on first use).", file=sys.stderr)
-                weights = Path(hf_hub_download(MODEL, "model.safetensors"))
-            with safe_open(weights, "pt") as file:
+            with safe_open(weights or Hub().fetch(*MODEL), "pt") as file:
                 whole = {
                     index: (file.get_tensor(f"features.{index}.weight"), file.get_tensor(f"features.{index}.bias"))
                     for block in BLOCKS

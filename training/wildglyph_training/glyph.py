@@ -31,22 +31,31 @@ class Material:
 
 
 class GlyphLesson(Lesson):
-    def __init__(self, network: nn.Module, material: Material, features: Features, batch: int, seen: int = 2) -> None:
-        """`seen` counts the channels of structure that the critic is shown."""
+    def __init__(
+        self, network: nn.Module, material: Material, features: Features, batch: int, warm: bool = False, seen: int = 2
+    ) -> None:
+        """A `warm` network knows every level already. `seen` counts the channels of structure that the critic sees."""
         super().__init__(network, Jury(seen + 3))
         self.material, self.batch, self._features = material, batch, features
         self.levels = torch.zeros(len(LEVELS), dtype=torch.long, device=material.text.bank.device)
+        self._stage = len(_STAGES) if warm else 0
 
-    def schedule(self, step: int, steps: int) -> None:
+    def schedule(self, share: float) -> None:
         """The paper's three stages: the greatest deformation, both extremes, then every level."""
-        both, every = (round(share * steps) for share in _STAGES)
-        if step == both:
+        stage = max(self._stage, sum(share >= start for start in _STAGES))
+        if stage and not self._stage:
             for block in self.generator.modules():
                 if isinstance(block, ResBlock):
                     block.share()
-        index = torch.arange(len(LEVELS), device=self.levels.device)
-        last = len(LEVELS) - 1
-        self.levels.copy_(index if step >= every else index % 2 * last if step >= both else index * 0 + last)
+        self._stage = stage
+        index, last = torch.arange(len(LEVELS), device=self.levels.device), len(LEVELS) - 1
+        self.levels.copy_((index * 0 + last, index % 2 * last, index)[stage])
+
+    def get_extra_state(self) -> int:
+        return self._stage
+
+    def set_extra_state(self, state: int) -> None:
+        self._stage = state
 
     def losses(self) -> Losses:
         material, eighth = self.material, max(1, self.batch // 8)

@@ -39,9 +39,10 @@ class Plumes:
     @classmethod
     def cut(cls, structure: Tensor, laying: Laying) -> "Plumes":
         frames = coarsen(structure)[:, 0]
-        usual = ((frames > 0).float().mean(0) > 0.45).nonzero().float()
+        covered = (frames > 0).float().mean(0)
+        usual = (covered > 0.45 * covered.max()).nonzero().float()
         top, bottom = usual[:, 0].min(), usual[:, 0].max()
-        root = torch.stack([bottom, usual[usual[:, 0] > (top + 2 * bottom) / 3, 1].mean()])
+        root = torch.stack([bottom, usual[usual[:, 0] >= (top + 2 * bottom) / 3, 1].mean()])
         return cls(frames, root, float(bottom - top) * COARSE, laying)
 
     def lay(self, shape: Tensor, deformation: float) -> Tensor:
@@ -54,10 +55,9 @@ class Plumes:
         past = torch.minimum(0.4 * gap, self.laying.reach * uniform(count, 0.4, 1.1, shape)) * deformation**0.85
         down = size * uniform(count, 0.8, 1.1, shape)
         across = (0.35 + 0.55 * deformation) * uniform(count, 0.8, 1.1, shape)
-        start = torch.randint(len(self.frames) - HISTORY, (count, 1), device=shape.device)
         side = 2 * math.ceil(0.85 * self.length / COARSE)
         pieces = turned_windows(
-            self.frames[start + torch.arange(HISTORY + 1, device=shape.device)],
+            _excerpts(self.frames, count),
             torch.stack([self.root[0] - self.length / COARSE / 2, self.root[1]]).expand(count, 2),
             uniform(count, -0.1, 0.1, shape),
             torch.stack([across * signs(count, shape), down], 1),
@@ -78,6 +78,16 @@ class Plumes:
 
 
 @dataclass(frozen=True)
+class Hanging:
+    """Plumes that fall, as ink does in water."""
+
+    upturned: Plumes
+
+    def lay(self, shape: Tensor, deformation: float) -> Tensor:
+        return self.upturned.lay(shape.flip(0), deformation).flip(1)
+
+
+@dataclass(frozen=True)
 class Drips:
     """A clip of a liquid that hangs at the top and falls in drops."""
 
@@ -91,10 +101,9 @@ class Drips:
         hanging = rim & (shape.roll(-8, 0) < shape - 5)
         places = torch.cat([_scatter(mask, self.laying.spacing) for mask in (rim, hanging)])
         count, side = len(places), 2 * math.ceil(0.75 * self.laying.reach / COARSE)
-        start = torch.randint(len(self.frames) - HISTORY, (count, 1), device=shape.device)
         scale = size * uniform(count, 0.75, 1.15, shape)
         pieces = turned_windows(
-            self.frames[start + torch.arange(HISTORY + 1, device=shape.device)],
+            _excerpts(self.frames, count),
             torch.stack([side / 2 / scale, torch.full_like(scale, self.frames.shape[2] / 2)], 1),
             torch.zeros_like(scale),
             torch.stack([scale * signs(count, shape), scale], 1),
@@ -145,6 +154,12 @@ class Undergrowth:
         if not self.pieces.layer.glow:
             picture = picture + mean * (filled - picture[:, 3:])
         return torch.cat([picture, outline(filled, self.threshold, 1.5) - _HIDDEN * deformation], 1)[0]
+
+
+def _excerpts(frames: Tensor, count: int) -> Tensor:
+    """So many runs of HISTORY + 1 frames, from anywhere in a clip."""
+    start = torch.randint(len(frames) - HISTORY, (count, 1), device=frames.device)
+    return frames[start + torch.arange(HISTORY + 1, device=frames.device)]
 
 
 def _cleared(canvas: Tensor, shape: Tensor, laying: Laying) -> Tensor:

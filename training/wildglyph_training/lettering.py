@@ -27,6 +27,7 @@ FONTS = (
     "Lato-Regular.ttf",
 )
 SIZE = (448, 640)  # Height and width of a word's canvas, in style pixels.
+_WEIGHTS = (0, 5, -6, 2, -10, 8, -3)  # Style pixels by which the built-in font's strokes grow on each side.
 _ALPHABET = string.ascii_uppercase * 2 + string.digits * 3 + string.ascii_lowercase + "&?!"
 
 
@@ -37,9 +38,9 @@ def find_font(name: str) -> str:
         raise WildglyphError(f"The font {name} is not installed. docs/training.md lists the packages.") from error
 
 
-def lettering(count: int, seed: int) -> Tensor:
-    """(count, 1, *SIZE) signed distances."""
-    fonts = [find_font(name) for name in FONTS]
+def lettering(count: int, seed: int, plain: bool = False) -> Tensor:
+    """(count, 1, *SIZE) signed distances. `plain` takes the built-in font instead, made lighter and heavier."""
+    fonts = [None] if plain else [find_font(name) for name in FONTS]
     chance = random.Random(seed)
     words = []
     for index in range(count):
@@ -48,4 +49,8 @@ def lettering(count: int, seed: int) -> Tensor:
         ink = resize(torch.tensor(shape.coverage)[None, None] / 255, zoom, zoom).clamp(0, 1)
         ink = F.pad(ink[..., : SIZE[1] - 2 * ROOM[0]], (ROOM[0], SIZE[1], ROOM[1] + 16, SIZE[0]))
         words.append(ink[..., : SIZE[0], : SIZE[1]])
-    return distance(torch.cat(words))
+    shapes = distance(torch.cat(words))
+    if plain:
+        weights = torch.tensor([_WEIGHTS[index % len(_WEIGHTS)] for index in range(count)])
+        shapes = distance((shapes + weights.view(-1, 1, 1, 1) + 0.5).clamp(0, 1))
+    return shapes

@@ -1,23 +1,23 @@
 """The training loop that every stage shares: seeded, resumable, with averaged weights and previews."""
 
 import copy
+import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
-from tqdm import tqdm
 
-from wildglyph.engine import WildglyphError
 from wildglyph.engine.files import replacing
 
+from .overseer import Overseer, Progress
 from .sheets import save_sheet
 
-CHECKPOINT_SECONDS = 60
+CHECKPOINT = ".checkpoint"
 _EAGER_STEPS = 3  # cuDNN chooses its kernels, and Adam makes its state, before a step can be recorded.
 _REPORT_STEPS = 50
 _HOPELESS = 30  # Healthy runs stay under a total loss of 10.
@@ -26,7 +26,7 @@ _CRITIC_HASTE = 2  # A critic that learns no faster than its generator is fooled
 
 @dataclass(frozen=True)
 class Losses:
-    generator: dict[str, Tensor]  # Weighted, and summed by the loop.
+    generator: dict[str, Tensor]  # Weighted, and summed by the loop. One is called "rebuild".
     critic: Tensor | None = None
 
 
@@ -43,8 +43,8 @@ class Lesson(nn.Module):
         self.critic = nn.ModuleList() if critic is None else critic
         self.register_buffer("usual_gradient", torch.zeros(2))
 
-    def schedule(self, step: int, steps: int) -> None:
-        """Called before each step. It must change tensors in place."""
+    def schedule(self, share: float) -> None:
+        """Called before each step, with the share of the run that is done. It must change tensors in place."""
 
     def losses(self) -> Losses:
         """Draw a batch and score it, with fixed shapes and without reading a tensor's value: on CUDA the whole step is
@@ -56,52 +56,65 @@ class Lesson(nn.Module):
         raise NotImplementedError
 
 
-def fit(lesson: Lesson, steps: int, seed: int, device: torch.device, result: Path) -> None:
+def fit(
+    lesson: Lesson, steps: int, seed: int, device: torch.device, result: Path, overseer: Overseer | None = None
+) -> None:
     """Train, resuming from a checkpoint beside `result`, and write the averaged weights there."""
-    trainer = _Trainer(lesson, steps, device)
-    checkpoint, name = result.with_suffix(".checkpoint"), result.stem.partition("-")[0]
-    first, seconds = trainer.restore(checkpoint) if checkpoint.exists() else (0, 0.0)
-    began = saved = time.monotonic()
+    trainer, overseer = _Trainer(lesson, device), overseer or Overseer()
+    checkpoint, name = result.with_suffix(CHECKPOINT), result.stem.partition("-")[0]
+    done = trainer.restore(checkpoint) if checkpoint.exists() else Progress()
+    last = saved = time.monotonic()
+    deadline, first, values = last + overseer.begin(name, done), done.step, {}
     advance: Callable[[], dict[str, Tensor]] = trainer.advance
-    progress = tqdm(range(first, steps), name, steps, initial=first, mininterval=2, dynamic_ncols=True)
-    for step in progress:
-        lesson.schedule(step, steps)
-        trainer.set_rate(min((step + 1) / min(300, steps / 10), 0.05 + 2 * (1 - step / steps), 1))
-        if device.type == "cuda" and step == first + _EAGER_STEPS:
+    while done.share < 1:
+        lesson.schedule(done.share)
+        trainer.set_rates(done, steps)
+        if device.type == "cuda" and done.step == first + _EAGER_STEPS:
             advance = _recorded(trainer.advance)
-        torch.manual_seed(seed * 10**7 + step)  # So that a resumed run draws the same batches.
+        torch.manual_seed(seed * 10**7 + done.step)  # So that a resumed run draws the same batches.
         losses = advance()
-        due = time.monotonic() - saved > CHECKPOINT_SECONDS or step == steps - 1
-        if due or step % _REPORT_STEPS == 0:
+        now = time.monotonic()
+        timed = 1 if now >= deadline else done.share + (1 - done.share) * (now - last) / (deadline - last)
+        done, last = Progress(done.step + 1, max((done.step + 1) / steps, timed), done.seconds + now - last), now
+        due = overseer.due(now - saved) or done.share == 1
+        if due or device.type == "cpu" or done.step % _REPORT_STEPS == 1:
             values = {key: float(loss) for key, loss in losses.items()}
-            if not sum(values.values()) < _HOPELESS:  # NaN included.
-                raise WildglyphError(f"The {name} network diverged at step {step}. Try another seed.")
-            progress.set_postfix(values, refresh=False)
+            if not trainer.healthy(values):
+                overseer.diverged(name, done.step)
+                trainer.average.load_state_dict(trainer.best.state_dict())
+                break
+        overseer.stepped(done, values, trainer.average)
         if due:
-            saved = time.monotonic()
-            trainer.store(checkpoint, step + 1, seconds + saved - began)
+            trainer.store(checkpoint, done)
             with torch.no_grad():
                 torch.manual_seed(seed)
                 save_sheet(lesson.preview(trainer.average), result.with_name(f"{name}.png"))
+            overseer.saved()
+            saved = time.monotonic()
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
     weights = {key: value.contiguous() for key, value in trainer.average.state_dict().items()}
-    notes = {"steps": str(steps), "seconds": f"{seconds + saved - began:.0f}", "hardware": hardware}
     with replacing(result) as partial:
-        save_file(weights, partial, notes)
-    checkpoint.unlink()
+        save_file(weights, partial, {"steps": str(done.step), "seconds": f"{done.seconds:.0f}", "hardware": hardware})
+    checkpoint.unlink(missing_ok=True)
+
+
+def autocast(device: torch.device, wanted: bool = True) -> torch.autocast:
+    """To 16 bits, where the device is fast at that."""
+    cuda = device.type == "cuda"
+    fast = torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, wanted and fast, cache_enabled=False)
 
 
 class _Trainer:
-    def __init__(self, lesson: Lesson, steps: int, device: torch.device) -> None:
+    def __init__(self, lesson: Lesson, device: torch.device) -> None:
         self._lesson = lesson.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._device = device
         self.average = copy.deepcopy(lesson.generator).requires_grad_(False)
-        self._blend = min(1, 40 / steps)
+        self.best = copy.deepcopy(self.average)  # The average as it was when it rebuilt its examples best,
+        self._errors = [math.inf, math.inf]  # by a running mean: the latest, and the least.
+        self._blend = torch.ones((), device=device)
         self._rates = [torch.zeros((), device=device) for _ in range(2)]
         cuda = device.type == "cuda"
-        self._bf16 = lesson.mixed_precision and (
-            torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
-        )
         groups = [list(network.parameters()) for network in (lesson.generator, lesson.critic)]
         self._optimisers = [
             torch.optim.Adam(group, rate, (0.5, 0.99), fused=True, capturable=cuda)
@@ -109,16 +122,30 @@ class _Trainer:
             if group
         ]
 
-    def set_rate(self, share: float) -> None:
+    def set_rates(self, done: Progress, steps: int) -> None:
+        likely = done.step / done.share if done.step else steps  # Fewer than `steps`, if time runs out first.
+        share = min((done.step + 1) / min(300, likely / 10), 0.05 + 2 * (1 - done.share), 1)
         for rate, haste in zip(self._rates, (1, _CRITIC_HASTE), strict=True):
             rate.fill_(self._lesson.learning_rate * share * haste)
+        self._blend.fill_(min(1, 40 / likely))
+
+    def healthy(self, losses: dict[str, float]) -> bool:
+        """Judges a step, and keeps the best state."""
+        if not (sum(losses.values()) < _HOPELESS and nn.utils.get_total_norm(self.average.parameters()).isfinite()):
+            return False  # NaN included.
+        latest, least = self._errors
+        latest = losses["rebuild"] if latest == math.inf else 0.9 * latest + 0.1 * losses["rebuild"]
+        if latest < least:
+            self.best.load_state_dict(self.average.state_dict())
+        self._errors = [latest, min(latest, least)]
+        return True
 
     def advance(self) -> dict[str, Tensor]:
         """One simultaneous step of the generator and its critic."""
         with parametrize.cached():
             for layer in self._lesson.critic.modules():  # Spectral norms: once a step, and in full precision.
                 getattr(layer, "weight", None)
-            with torch.autocast(self._device.type, torch.bfloat16, self._bf16, cache_enabled=False):
+            with autocast(self._device, self._lesson.mixed_precision):
                 losses = self._lesson.losses()
         totals = [
             each for each in (torch.stack(list(losses.generator.values())).sum(), losses.critic) if each is not None
@@ -135,24 +162,27 @@ class _Trainer:
             usual.copy_(torch.where(usual > 0, usual.lerp(allowed, 0.02), allowed))
             optimiser.step()
         with torch.no_grad():
-            torch._foreach_lerp_(
-                list(self.average.parameters()), list(self._lesson.generator.parameters()), self._blend
-            )
+            for mean, latest in zip(self.average.parameters(), self._lesson.generator.parameters(), strict=True):
+                mean.lerp_(latest, self._blend)
         report = losses.generator | ({} if losses.critic is None else {"critic": losses.critic})
         return {key: loss.detach() for key, loss in report.items()}
 
-    def store(self, path: Path, step: int, seconds: float) -> None:
-        states = [part.state_dict() for part in (self._lesson, self.average, *self._optimisers)]
+    def store(self, path: Path, done: Progress) -> None:
+        states = [part.state_dict() for part in self._parts]
         with replacing(path) as partial:
-            torch.save((step, seconds, states), partial)
+            torch.save((astuple(done), self._errors, states), partial)
 
-    def restore(self, path: Path) -> tuple[int, float]:
-        step, seconds, states = torch.load(path, self._device, weights_only=True)
-        for part, state in zip((self._lesson, self.average, *self._optimisers), states, strict=True):
+    def restore(self, path: Path) -> Progress:
+        done, self._errors, states = torch.load(path, self._device, weights_only=True)
+        for part, state in zip(self._parts, states, strict=True):
             part.load_state_dict(state)
         for optimiser, rate in zip(self._optimisers, self._rates, strict=False):
             optimiser.param_groups[0].update(lr=rate, capturable=self._device.type == "cuda")
-        return step, seconds
+        return Progress(*done)
+
+    @property
+    def _parts(self) -> tuple[nn.Module | torch.optim.Optimizer, ...]:
+        return self._lesson, self.average, self.best, *self._optimisers
 
 
 def _recorded(advance: Callable[[], dict[str, Tensor]]) -> Callable[[], dict[str, Tensor]]:

@@ -18,6 +18,7 @@ from .planes import encode
 from .recipe import Look
 
 PIECE_SIDE = 8 * CODE_SIDE
+TEXTURE_WIDTHS = (32, 64, 96, 128)
 _SLOPE = 0.2
 
 
@@ -142,7 +143,7 @@ class PredictNet(nn.Module):
 class TextureNet(nn.Module):
     """Paints a structure in premultiplied RGBA, which is exactly zero beyond the wisps."""
 
-    def __init__(self, look: Look, widths: tuple[int, ...] = (32, 64, 96, 128)) -> None:
+    def __init__(self, look: Look, widths: tuple[int, ...] = TEXTURE_WIDTHS) -> None:
         super().__init__()
         self.look = look
         self.body = UNet(3 + len(CELLS), 4, widths)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from wildglyph.engine.fields import ALIGN, COARSE, DEPTH, HISTORY, REACH
 
-from .laying import Drips, Plumes, Undergrowth
+from .laying import Drips, Hanging, Plumes, Undergrowth
 from .planes import choose, coarsen, distance, windows
 from .sketch import LEVELS
 
@@ -66,7 +66,7 @@ def sketched_pairs(sketch: Callable[[Tensor, float], Tensor], structure: Tensor)
     )
 
 
-def laid_pairs(pieces: Plumes | Drips | Undergrowth, words: Tensor) -> Pairs:
+def laid_pairs(pieces: Plumes | Hanging | Drips | Undergrowth, words: Tensor) -> Pairs:
     """Lettering, and pieces of the footage laid along it."""
     items = [[torch.cat([coarsen(word), pieces.lay(word[0], level)]).half() for level in LEVELS] for word in words]
     return Pairs(torch.stack([torch.stack(item) for item in items]))

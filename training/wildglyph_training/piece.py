@@ -1,5 +1,7 @@
 """Trains the piece network: each code must give its cut piece, and a cross of two must look like one of them."""
 
+from itertools import cycle, islice
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -29,7 +31,8 @@ class PieceLesson(Lesson):
         super().__init__(network)
         self._pieces, self._features, self._batch = pieces, features, batch
         chance, count = np.random.default_rng(0), len(pieces)
-        crosses = [blend(layers[index % len(layers)].pieces, count, chance) for index in range(_CROSSES)]
+        families = cycle([family for layer in layers for family in layer.families])
+        crosses = [blend(family, count, chance) for family in islice(families, _CROSSES)]
         self._crosses = torch.from_numpy(np.stack(crosses)).to(pieces.device)
         ink = F.max_pool2d(pieces[:, 3], _CELL)
         self._places = torch.cat([(ink > 0.02).nonzero()] * 3 + [(ink <= 0.02).nonzero()[::2]])

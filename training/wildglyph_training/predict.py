@@ -29,8 +29,10 @@ class PredictLesson(GlyphLesson):
     noise_place: Tensor
     history: Tensor
 
-    def __init__(self, network: PredictNet, material: Material, features: Features, batch: int) -> None:
-        super().__init__(network, material, features, batch, seen=2 + _ROLL)
+    def __init__(
+        self, network: PredictNet, material: Material, features: Features, batch: int, warm: bool = False
+    ) -> None:
+        super().__init__(network, material, features, batch, warm, seen=2 + _ROLL)
         self._count = max(1, batch // 2)
         self.levels += len(self.levels) - 1
         size = _POOL * self._count

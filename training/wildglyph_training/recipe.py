@@ -1,10 +1,14 @@
 """A recipe: the TOML file from which one command rebuilds a style. docs/training.md lists the keys."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
+
+import tomli_w
 
 from wildglyph.engine import WildglyphError
+from wildglyph.engine.files import replacing
 from wildglyph.engine.noise import Flow
 from wildglyph.engine.scatter import Layer
 
@@ -14,6 +18,7 @@ class Source:
     """A photo, or a folder of frames, and how to cut the subject out of it."""
 
     path: str  # Within the footage folder.
+    rate: float = 0.0  # A clip's own frames a second, where the style plays it faster.
     ground: tuple[int, int, int] = (0, 0, 0)  # Black means that the subject glows; on other colours it is opaque.
     key: tuple[float, ...] = ()  # Opacity, as weights of red, green, blue and alpha, and a bias;
     sky: float = 0.0  # less its own blur over this many pixels of the file;
@@ -44,6 +49,7 @@ class Cut(Source):
 
     marks: tuple[tuple[int, ...], ...]  # x, y of a centre and of a tip; then x, y, radius of any discs to leave out.
     solid: bool = False  # It has an outline of its own, as a leaf has and a wisp has not.
+    alone: bool = False  # Nothing else is in the photo, so a solid need not be parted from neighbours.
     width: float = 1.0  # Over its length.
     feather: float = 0.6  # The outer share over which a vapour dies away.
 
@@ -55,6 +61,7 @@ class Laying:
     spacing: float  # Between pieces.
     reach: float  # How far past the outline they stand.
     erosion: float = 0.5  # The share of a stroke that is left to the pieces alone.
+    drips: bool = True  # What falls is drops from one source, and not a plume upside down.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +82,11 @@ class Look:
     lightest: tuple[float, float, float] = (1, 1, 1)
     warm: bool = False  # For flame: hues stay between red, yellow and white.
 
+    def plain(self) -> "Look":
+        """In one colour, midway between its bounds."""
+        red, green, blue = ((low + high) / 2 for low, high in zip(self.darkest, self.lightest, strict=True))
+        return replace(self, darkest=(red, green, blue), lightest=(red, green, blue))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -82,7 +94,7 @@ class Recipe:
     description: str = ""
     credit: str = ""
     seed: int = 0
-    start: str = ""  # A style of the same kind whose networks training starts from.
+    start: str | dict[str, str] = ""  # A style of the same kind that training starts from, or one for each network.
     structure: Source
     texture: Source
     look: Look
@@ -96,18 +108,28 @@ class Recipe:
     gain: tuple[float, ...] = (1.0,)
     inset: float = 0.0
     batch: int = 32
-    lettering: int = 64  # Words rendered to train on.
+    lettering: int = 64  # Words rendered to train on,
+    plain_font: bool = False  # in weights of the built-in font, which needs nothing installed.
     steps: dict[str, int]
     widths: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Of the glyph or texture network.
 
     @classmethod
-    def load(cls, path: Path) -> "Recipe":
+    def of(cls, values: dict[str, Any]) -> "Recipe":
+        """From a file's tables, or a card's."""
         tables = {"structure": Source, "texture": Source, "look": Look, "laying": Laying, "flow": Flow}
         lists = {"pieces": Cut, "scatter": Layer}
+        values = values | {key: kind(**values[key]) for key, kind in tables.items() if values.get(key) is not None}
+        values |= {key: tuple(kind(**each) for each in values.get(key, ())) for key, kind in lists.items()}
+        return cls(**values)
+
+    @classmethod
+    def load(cls, path: Path) -> "Recipe":
         try:
-            values = tomllib.loads(path.read_text("utf-8-sig"))
-            values |= {key: kind(**values[key]) for key, kind in tables.items() if key in values}
-            values |= {key: tuple(kind(**each) for each in values.get(key, ())) for key, kind in lists.items()}
-            return cls(**values)
+            return cls.of(tomllib.loads(path.read_text("utf-8-sig")))
         except (OSError, ValueError, TypeError) as error:
             raise WildglyphError(f"The recipe {path} cannot be read: {error}") from error
+
+    def save(self, path: Path) -> None:
+        values = asdict(self, dict_factory=lambda pairs: {key: value for key, value in pairs if value is not None})
+        with replacing(path) as partial:
+            partial.write_text(tomli_w.dumps(values), "utf-8")

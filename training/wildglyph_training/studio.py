@@ -16,7 +16,7 @@ from wildglyph.engine.pieces import Pieces
 from .cutting import cut_pieces
 from .footage import outlined, read_footage
 from .glyph import Material, style_words
-from .laying import Drips, Plumes, Undergrowth
+from .laying import Drips, Hanging, Plumes, Undergrowth
 from .lettering import lettering
 from .networks import SketchNet
 from .noises import NoiseBank
@@ -52,8 +52,10 @@ class Studio:
         sketched = examples = sketched_pairs(partial(sketch, self._sketch), structure)
         if self._undergrowth:
             examples = laid_pairs(self._undergrowth, self._words)
-        elif recipe.laying and recipe.flow.rise < 0:
+        elif recipe.laying and recipe.flow.rise < 0 and recipe.laying.drips:
             examples = laid_pairs(Drips(coarsen(structure)[:, 0], recipe.laying), self._words)
+        elif recipe.laying and recipe.flow.rise < 0:
+            examples = laid_pairs(Hanging(Plumes.cut(structure.flip(2), recipe.laying)), self._words)
         elif recipe.laying:
             examples = laid_pairs(Plumes.cut(structure, recipe.laying), self._words)
         reach = min(1.2 * recipe.laying.reach, 0.7 * REACH) if recipe.laying else DEPTH
@@ -72,9 +74,13 @@ class Studio:
                 [self._undergrowth.paint(word[0], level) for word, level in zip(self._words, levels, strict=True)]
             )
         else:
-            frames = self._texture_frames[:: max(1, len(self._texture_frames) // 8)]
+            views = list(product(((), (3,)), _ZOOMS))
+            frames = _spaced(self._texture_frames, len(views))
             pictures = _stack(
-                [outlined(view, self._recipe.texture, zoom) for view, zoom in product((frames, frames.flip(3)), _ZOOMS)]
+                [
+                    outlined(frame.flip(axes), self._recipe.texture, zoom)
+                    for frame, (axes, zoom) in zip(frames, views, strict=True)
+                ]
             )
         return torch.cat([pictures[:, :4], refine(coarsen(pictures[:, 4:].clamp(-DEPTH, DEPTH)))], 1)
 
@@ -89,16 +95,16 @@ class Studio:
 
     def sharp_pictures(self) -> Tensor:
         """The texture's source, shrunk by a little and by more so that its edges are crisp."""
-        frames = self._texture_frames[:: max(1, len(self._texture_frames) // 4)]
-        views = product((frames, frames.flip(3), frames.flip(2)), (0.7, 0.85, 1.0))
-        return _stack([resize(view, zoom, zoom).clamp(0, 1) for view, zoom in views])
+        views = list(product(((), (3,), (2,)), (0.7, 0.85, 1.0)))
+        pairs = zip(_spaced(self._texture_frames, len(views)), views, strict=True)
+        return _stack([resize(frame.flip(axes), zoom, zoom).clamp(0, 1) for frame, (axes, zoom) in pairs])
 
     def fine_noise(self) -> NoiseBank:
         return NoiseBank(self._recipe.flow, 1, 48, None, self._device)
 
     @cached_property
     def _words(self) -> Tensor:
-        return lettering(self._recipe.lettering, self._recipe.seed).to(self._device)
+        return lettering(self._recipe.lettering, self._recipe.seed, self._recipe.plain_font).to(self._device)
 
     @cached_property
     def _coarse_noise(self) -> NoiseBank:
@@ -112,6 +118,11 @@ class Studio:
         layer = self._recipe.scatter[0]
         pictures = list(self.pieces[list(layer.pieces), :4].cpu().numpy())
         return Undergrowth(Pieces(layer, pictures), self._recipe.structure.threshold)
+
+
+def _spaced(frames: Tensor, count: int) -> list[Tensor]:
+    """Batches of one frame, from all through a clip."""
+    return [frames[index * len(frames) // count][None] for index in range(count)]
 
 
 def _stack(batches: list[Tensor]) -> Tensor:

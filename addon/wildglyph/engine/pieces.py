@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import cycle, islice
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -45,10 +46,11 @@ def grow(runtime: Runtime, seed: int, tamed: bool = False) -> list["Pieces"]:
     card, chance = runtime.style.card, np.random.default_rng(seed % 2**64)
 
     @cache
-    def variants(codes: tuple[int, ...]) -> list[Field]:
-        return [runtime.run("piece", blend=blend(codes, card.codes, chance)) for _ in range(_VARIANTS)]
+    def variants(families: tuple[tuple[int, ...], ...]) -> list[Field]:
+        parents = islice(cycle(families), _VARIANTS)
+        return [runtime.run("piece", blend=blend(codes, card.codes, chance)) for codes in parents]
 
-    return [Pieces(layer.tamed() if tamed else layer, variants(tuple(layer.pieces))) for layer in card.scatter]
+    return [Pieces(layer.tamed() if tamed else layer, variants(layer.families)) for layer in card.scatter]
 
 
 class Pieces:

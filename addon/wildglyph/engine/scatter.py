@@ -46,6 +46,7 @@ class Layer:
     stray: float = 0.0
     life: float = 0.0
     rise: float = 0.0
+    crosses: tuple[tuple[int, int], ...] = ()
 
     def __post_init__(self) -> None:
         numbers = [value for value in astuple(self) if isinstance(value, float | int)]
@@ -53,6 +54,7 @@ class Layer:
         if not (
             self.pieces
             and all(isinstance(index, int) and index >= 0 for index in self.pieces)
+            and all(len(pair) == 2 and all(type(each) is int and each in self.pieces for each in pair) for pair in self.crosses)
             and self.facing in FACINGS
             and all(abs(number) < 1e3 for number in numbers)
             and all(0 <= share <= 1 for share in shares)
@@ -62,6 +64,11 @@ class Layer:
             and 0 < self.radius <= min(160, 8 * self.spacing)
         ):
             raise ValueError("a layer of its pieces has a value out of range")
+
+    @property
+    def families(self) -> tuple[tuple[int, ...], ...]:
+        """The groups of codes within which any two may be crossed."""
+        return tuple(map(tuple, self.crosses or (self.pieces,)))
 
     def tamed(self) -> "Layer":
         """For a mash-up: close to the outline, which is another style's."""

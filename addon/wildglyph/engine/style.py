@@ -13,7 +13,7 @@ from .files import replacing
 from .noise import Flow
 from .scatter import Layer
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".wgstyle"
 MAX_BYTES = 64 * 2**20  # Unpacked.
 _NETWORKS = {"photo": ("glyph", "texture", "detail"), "clip": ("glyph", "predict", "texture", "detail")}
@@ -116,6 +116,9 @@ def find_style(name_or_path: Path | str) -> Path:
 
 def bundled_styles() -> dict[str, Path]:
     """The styles that ship with Wildglyph, by name."""
+    return {path.stem: path for path in sorted(models_folder().glob(f"*{SUFFIX}"))}
+
+
+def models_folder() -> Path:
     package = Path(__file__).resolve().parents[1]
-    folder = package / "models" if (package / "models").is_dir() else package.parents[1] / "models"  # A checkout.
-    return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
+    return package / "models" if (package / "models").is_dir() else package.parents[1] / "models"  # A checkout.

@@ -41,7 +41,7 @@ def boiling(frames: Pixels) -> float:
 @dataclass(frozen=True)
 class Movement:
     velocities: Samples  # Style pixels a second, right and down, drawn in proportion to how much their pixels change.
-    reshaping: float  # Style pixels a second by which the outline strays from where the flow carries it.
+    reshaping: float  # Style pixels a second by which the outline moves other than with the flow.
 
     @classmethod
     def of(cls, frames: Pixels, rate: float, streaming: bool) -> "Movement":
@@ -56,7 +56,8 @@ class Movement:
             flows = np.stack([follow(*pair) for pair in pairwise(passing)])
         # Flow can be seen only where something changes. So the still body of a letter does not count as slow motion.
         velocities = drawn(flows.reshape(-1, 2), _SAMPLES, np.abs(np.diff(planes, axis=0)).ravel())
-        return cls(velocities * np.float32(rate), rate * ratio((carried != masks[:-1]).sum(), length))
+        strayed = (carried != masks[:-1]) & (masks[1:] != masks[:-1])  # What streams past a still outline is no change.
+        return cls(velocities * np.float32(rate), rate * ratio(strayed.sum(), length))
 
     @property
     def pace(self) -> float:

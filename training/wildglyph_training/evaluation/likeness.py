@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 import torch
 import torch.nn.functional as F
-from huggingface_hub import hf_hub_download
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
 from wildglyph.engine import WildglyphError
 
+from ..hub import Hub
 from .distributions import Samples, drawn, sliced_wasserstein
 from .frames import Picture, bounds, grown, over, subject
 
@@ -25,10 +25,9 @@ _SAMPLES = 8192
 class ResNet:
     def __init__(self) -> None:
         try:
-            self._weights = load_file(hf_hub_download(MODEL, "model.safetensors"))
+            self._weights = load_file(Hub().fetch(MODEL, 47))
         except (OSError, SafetensorError) as error:
-            cause = str(error).partition("\n")[0]
-            raise WildglyphError(f"{MODEL} cannot be loaded from huggingface.co: {cause}") from error
+            raise WildglyphError(f"{MODEL} cannot be read: {error}") from error
 
     def describe(self, pictures: Iterable[Picture], layers: tuple[int, ...]) -> list[Samples]:
         """For each layer, the features over the subjects and their edges, on black and on white."""

@@ -24,6 +24,7 @@ _CLOSE_UP = 256  # Style pixels a side.
 class Reference:
     frames: Picture  # (frames, height, width, 4) at the file's own scale.
     scale: tuple[float, float]  # Style pixels for each of its pixels, across and down.
+    rate: float = 0.0  # A clip's frames a second.
 
     @classmethod
     def read(cls, card: Card, table: str, folder: Path) -> "Reference":
@@ -32,7 +33,8 @@ class Reference:
             source = Source(**card.training["recipe"][table])
         except (KeyError, TypeError) as error:
             raise WildglyphError(f"The card of {card.name} names no {table} footage. Leave out --footage.") from error
-        return cls(read_footage(source, folder)[:_FRAMES].permute(0, 2, 3, 1).contiguous().numpy(), source.scale)
+        frames = read_footage(source, folder)[:_FRAMES].permute(0, 2, 3, 1).contiguous().numpy()
+        return cls(frames, source.scale, source.rate or card.rate)
 
     @classmethod
     def of_pieces(cls, card: Card, folder: Path) -> "Reference":

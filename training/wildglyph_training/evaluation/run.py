@@ -78,21 +78,22 @@ def _lettering(report: Report, artists: dict[str, Artist], words: tuple[Word, ..
 
 
 def _motion(report: Report, artists: dict[str, Artist], card: Card, clip: Reference | None, out: Path) -> None:
-    films = {name: Film.draw(artist, card.rate) for name, artist in artists.items()}
+    rate = clip.rate if clip else card.rate
+    films = {name: Film.draw(artist, rate) for name, artist in artists.items()}
     shown = {name: film.early for name, film in films.items()}
     real = None
     if clip:
         if len(clip.frames) < 2:
             raise WildglyphError(f"The footage of {card.name} is a single picture, where a clip is needed.")
         shown[REFERENCE] = straight(clip.scaled())
-        real = Movement.of(shown[REFERENCE], card.rate, streaming=True)
+        real = Movement.of(shown[REFERENCE], rate, streaming=True)
         report.add(REFERENCE, real.scores())
     for name, film in films.items():
-        movement = Movement.of(film.early, card.rate, streaming=card.source == "clip" or bool(card.flow.rise))
+        movement = Movement.of(film.early, rate, streaming=card.source == "clip" or bool(card.flow.rise))
         report.add(name, film.scores() | movement.scores() | (movement.against(real) if real else {}))
         if card.source == "photo":
-            report.add(name, {"boiling": boiling(film.early[:: max(1, min(round(_BOIL * card.rate), 12))])})
-    pictures.animation(shown, card.rate, out / "animation.webp")
+            report.add(name, {"boiling": boiling(film.early[:: max(1, min(round(_BOIL * rate), 12))])})
+    pictures.animation(shown, rate, out / "animation.webp")
 
 
 def _sizes(report: Report, artist: Artist, out: Path) -> Enlargement:

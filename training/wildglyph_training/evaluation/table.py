@@ -34,7 +34,7 @@ _ROWS = {
 # A rival is judged on what it is an alternative to. Less is better in all of these.
 _CONTESTS = {
     CLIPPED: ("distance", "distance_at_1"),
-    INTERPOLATED: ("flow_distance",),
+    INTERPOLATED: ("flow_distance", "motion_distance"),
     FLOWING: ("motion_distance",),
     LANCZOS: ("fine_distance",),
 }

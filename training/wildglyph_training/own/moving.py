@@ -1,0 +1,62 @@
+"""Parts what moves from a still scene, with OpenCV's GrabCut."""
+
+import cv2
+import numpy as np
+
+from wildglyph.engine import WildglyphError
+
+from .imaging import Picture, blurred, depth, sized, snapped
+from .keying import unmixed
+
+_SIDE = 200  # GrabCut's pixels on the longer side.
+_STIR = 0.035  # The least change that is not grain.
+
+
+class MovingSubject:
+    """Motion says where the subject may be, and which colours are the scene's. GrabCut learns both sets of colours."""
+
+    def __init__(self, samples: list[Picture]) -> None:
+        height, width = samples[0].shape[:2]
+        zoom = _SIDE / max(height, width)
+        self._size = max(8, round(width * zoom)), max(8, round(height * zoom))
+        small = np.stack([sized(sample, self._size) for sample in samples])
+        change = blurred(small.std(0).max(2), 1.5)
+        moves = change > max(_STIR, 0.18 * change.max())
+        reach = depth(moves) > -0.08 * _SIDE
+        if moves.sum() < 30 or reach.mean() > 0.9:
+            raise WildglyphError(
+                f"{'Everything' if moves.sum() >= 30 else 'Nothing'} in the clip moves, and its ground is not plain. "
+                "Use a clip from a still camera, give a matte that is white on the subject, or use one frame."
+            )
+        # Where it comes and goes, the subject is the side of the change that is less like the still scene.
+        scene = small[:, ~reach]
+        oddness = np.einsum("fyxi,ij,fyxj->fyx", away := small - scene.mean((0, 1)), _precision(scene), away)
+        seeds = moves & (oddness > oddness.mean(0)) & (oddness > np.percentile(oddness[:, moves], 65))
+        self._labels = np.where(reach, cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
+        self._models = np.zeros((1, 65)), np.zeros((1, 65))
+        cv2.setRNGSeed(0)
+        labels = np.where(seeds, cv2.GC_PR_FGD, self._labels).astype(np.uint8)
+        self._grab(np.vstack(list(small[::3])), np.vstack(list(labels[::3])), cv2.GC_INIT_WITH_MASK)
+        self._usual = np.median(samples, 0).astype(np.float32)
+        hidden = depth(self._rough(self._usual) > 0) > -3  # Where the subject hardly ever leaves.
+        self._known = sized(blurred(reach & ~hidden, 1), (width, height))
+
+    def cut(self, colour: Picture) -> Picture:
+        """Premultiplied RGBA."""
+        rough = self._rough(colour)
+        zoom = len(colour) / len(rough)
+        alpha = snapped(sized(blurred(rough, 0.8), (colour.shape[1], len(colour))), colour, max(1, 1.5 * zoom))
+        # Faint parts have the scene's colours, but show as a change wherever the scene behind them is known.
+        passing = (blurred(np.abs(colour - self._usual).max(2), 0.7) - 2 * _STIR) / 0.4 * self._known
+        return unmixed(colour, np.maximum(1.4 * alpha - 0.25, passing).clip(0, 1))
+
+    def _rough(self, colour: Picture) -> Picture:
+        return self._grab(sized(colour, self._size), self._labels.copy(), cv2.GC_EVAL_FREEZE_MODEL)
+
+    def _grab(self, colour: Picture, labels: np.ndarray, mode: int) -> Picture:
+        cv2.grabCut(np.rint(255 * colour).astype(np.uint8), labels, (0, 0, 0, 0), *self._models, 1, mode)
+        return (labels == cv2.GC_PR_FGD).astype(np.float32)
+
+
+def _precision(colours: Picture) -> Picture:
+    return np.linalg.inv(np.cov(colours.reshape(-1, 3).T) + 1e-3 * np.eye(3)).astype(np.float32)
