@@ -22,12 +22,12 @@ from wildglyph.engine.fields import COARSE, DEPTH
 from wildglyph_training.evaluation import difference, legibility, response
 from wildglyph_training.evaluation.artists import Take, styled
 from wildglyph_training.evaluation.deformation import LEVELS, response_scores
-from wildglyph_training.evaluation.frames import solid
 from wildglyph_training.evaluation.likeness import COARSE_LAYERS, ResNet, distance
 from wildglyph_training.evaluation.words import FEW
 from wildglyph_training.export import to_onnx
 from wildglyph_training.features import Features
 from wildglyph_training.footage import outlined, read_footage
+from wildglyph_training.frames import solid
 from wildglyph_training.glyph import GlyphLesson, Material
 from wildglyph_training.lettering import lettering
 from wildglyph_training.loop import fit

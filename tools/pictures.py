@@ -7,8 +7,8 @@ from PIL import Image
 
 from wildglyph.engine import Renderer, Shape, Shot, bundled_styles
 from wildglyph_training.evaluation.artists import styled
-from wildglyph_training.evaluation.frames import over
 from wildglyph_training.evaluation.sharpness import DIGIT, Enlargement
+from wildglyph_training.frames import over
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 FPS = 20

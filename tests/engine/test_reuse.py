@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wildglyph.engine import CONTROLS, MORPH, Cues, Preview, Renderer, Shape, Shot, fingerprints
+from wildglyph.engine import CONTROLS, MORPH, Cues, Preview, Renderer, Shape, Shot, bundled_styles, fingerprints
 from wildglyph.engine.session import Session
 
 ONE, TWO, WORD = (Shape.from_text(text) for text in ("1", "2", "-"))
@@ -70,6 +70,15 @@ def test_a_draft_is_quick_at_first_and_exact_in_the_end():
         np.testing.assert_array_equal(exact, frames(shot, [frame])[frame])
         assert np.abs(rough[..., 3] / 255 - exact[..., 3] / 255).sum() < 0.6 * exact[..., 3].sum() / 255
     assert max(bursts[1:3]) < bursts[0] / 2  # An edit and a jump resume from states that were kept.
+
+
+def test_a_preview_notices_that_a_style_file_was_rewritten(tmp_path):
+    preview, path = Preview("cpu"), tmp_path / "mine.wgstyle"
+    shot = Shot(shape=ONE, style=str(path), size=(64, 80))
+    for name in ("maple", "ivy"):
+        path.write_bytes(bundled_styles()[name].read_bytes())
+        *_, picture = preview.pictures(shot, 1)
+    np.testing.assert_array_equal(picture, frames(shot)[1])
 
 
 def test_a_shot_of_every_kind_of_shape_survives_its_file(tmp_path):

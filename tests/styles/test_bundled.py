@@ -26,9 +26,9 @@ from wildglyph.engine.session import Session
 from wildglyph_training import evaluation as scores
 from wildglyph_training.evaluation.artists import Take, styled
 from wildglyph_training.evaluation.flow import Movement
-from wildglyph_training.evaluation.frames import premultiplied
 from wildglyph_training.evaluation.sharpness import Enlargement, fine_detail
 from wildglyph_training.evaluation.words import Word
+from wildglyph_training.frames import premultiplied
 from wildglyph_training.lettering import FONTS
 from wildglyph_training.recipe import Recipe
 

@@ -17,12 +17,12 @@ from wildglyph_training.evaluation.deformation import PROBE, response_scores
 from wildglyph_training.evaluation.distributions import sliced_wasserstein
 from wildglyph_training.evaluation.film import Film
 from wildglyph_training.evaluation.flow import Movement, boiling
-from wildglyph_training.evaluation.frames import premultiplied
 from wildglyph_training.evaluation.likeness import COARSE_LAYERS, ResNet, distance
 from wildglyph_training.evaluation.rivals import clipped, interpolated, most_solid
 from wildglyph_training.evaluation.sharpness import Enlargement
 from wildglyph_training.evaluation.table import Report
 from wildglyph_training.evaluation.words import FEW, WORDS, Word
+from wildglyph_training.frames import premultiplied
 from wildglyph_training.lettering import FONTS
 
 DISC = np.hypot(*np.mgrid[-48:48, -48:48]) < 30
@@ -150,7 +150,10 @@ def test_the_interpolated_rival_moves_without_the_predictor(tmp_path, monkeypatc
 def test_the_table_says_who_wins():
     style = {"legibility": 0.8, "flicker": 0.9, "distance": 1, "distance_at_1": 1, "flow_distance": 1}
     style["motion_distance"] = 1
-    rivals = {"clipped": {"distance": 2, "distance_at_1": 0.5}, "interpolated": {"flow_distance": 2, "motion_distance": 2}}
+    rivals = {
+        "clipped": {"distance": 2, "distance_at_1": 0.5},
+        "interpolated": {"flow_distance": 2, "motion_distance": 2},
+    }
     text = table(Report("test", {"style": style, **rivals}))
     assert all(line in text for line in ("DOES NOT beat clipped", "beats interpolated", "NOT legible", "TOO MUCH"))
 

@@ -80,7 +80,7 @@ def test_a_resumed_run_equals_an_unbroken_one(workshop, paths, monkeypatch, stag
         return [load_file(file) for file in (paths.work / work).glob(f"{stage}-*.safetensors")]
 
     monkeypatch.setattr(overseer, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(loop, "save_sheet", lambda *_: None)
+    monkeypatch.setattr(overseer, "save_sheet", lambda *_: None)
     monkeypatch.setattr(pipeline.GlyphLesson, "preview", lambda *_: [])
     (unbroken,) = train("unbroken", None)
     assert not train("resumed", 2)

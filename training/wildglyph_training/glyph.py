@@ -11,7 +11,7 @@ from wildglyph.engine.rollout import PRE_ROLL
 
 from .critics import Jury, contest
 from .features import Features, style_loss
-from .loop import Lesson, Losses
+from .loop import Lesson, Losses, autocast
 from .networks import PredictNet, ResBlock
 from .noises import NoiseBank
 from .pairs import CROP, Batch, Pairs
@@ -119,7 +119,8 @@ def style_words(network: nn.Module, shape: Tensor, level: float, noise: NoiseBan
     places = noise.places(count, width, noise.frames - steps)
     history = shape.clamp(-DEPTH, DEPTH).repeat(1, HISTORY, 1, 1)
     for step in range(steps):
-        offset = network(shape, *[history][:moving], noise.at(places, width, step)[:, :, :height], deformation)
+        with autocast(shape.device):
+            offset = network(shape, *[history][:moving], noise.at(places, width, step)[:, :, :height], deformation)
         history = torch.cat([history[:, 1:], displace(shape, offset, deformation)], 1)
     return history[:, -1:]
 

@@ -15,7 +15,6 @@ from torch.nn.utils import parametrize
 from wildglyph.engine.files import replacing
 
 from .overseer import Overseer, Progress
-from .sheets import save_sheet
 
 CHECKPOINT = ".checkpoint"
 _EAGER_STEPS = 3  # cuDNN chooses its kernels, and Adam makes its state, before a step can be recorded.
@@ -86,10 +85,8 @@ def fit(
         overseer.stepped(done, values, trainer.average)
         if due:
             trainer.store(checkpoint, done)
-            with torch.no_grad():
-                torch.manual_seed(seed)
-                save_sheet(lesson.preview(trainer.average), result.with_name(f"{name}.png"))
-            overseer.saved()
+            torch.manual_seed(seed)
+            overseer.saved(lambda: lesson.preview(trainer.average), result.with_name(f"{name}.png"))
             saved = time.monotonic()
     hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
     weights = {key: value.contiguous() for key, value in trainer.average.state_dict().items()}

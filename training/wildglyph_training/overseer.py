@@ -1,12 +1,17 @@
 """What the training loop reports to, and takes its time from."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
-from torch import nn
+import torch
+from torch import Tensor, nn
 from tqdm import tqdm
 
 from wildglyph.engine import WildglyphError
+
+from .sheets import save_sheet
 
 CHECKPOINT_SECONDS = 60
 
@@ -40,8 +45,10 @@ class Overseer:
         """Whether to write a checkpoint, after so many seconds without one."""
         return unsaved > CHECKPOINT_SECONDS
 
-    def saved(self) -> None:
+    def saved(self, preview: Callable[[], list[Tensor]], sheet: Path) -> None:
         """A checkpoint has been written."""
+        with torch.no_grad():
+            save_sheet(preview(), sheet)
 
     def diverged(self, name: str, step: int) -> None:
         """If this returns, the network keeps its best state and counts as finished."""

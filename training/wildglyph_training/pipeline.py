@@ -98,7 +98,7 @@ class Build:
         models = {name: to_onnx(network) for name, network in (learning or {}).items()}
         for name in set(self.card.networks) - {*models, *self._exported}:
             network = self._stages[name].network
-            if isinstance(network, TextureNet) and not self.finished(name):
+            if isinstance(network, TextureNet) and not (self.finished(name) or network.look.warm):
                 network = copy.copy(network)
                 network.look = network.look.plain()  # Or it would show the colours of the style it starts from.
             self._exported[name] = to_onnx(network)

@@ -54,7 +54,10 @@ class Layer:
         if not (
             self.pieces
             and all(isinstance(index, int) and index >= 0 for index in self.pieces)
-            and all(len(pair) == 2 and all(type(each) is int and each in self.pieces for each in pair) for pair in self.crosses)
+            and all(
+                len(pair) == 2 and all(type(each) is int and each in self.pieces for each in pair)
+                for pair in self.crosses
+            )
             and self.facing in FACINGS
             and all(abs(number) < 1e3 for number in numbers)
             and all(0 <= share <= 1 for share in shares)

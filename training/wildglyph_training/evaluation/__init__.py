@@ -1,8 +1,8 @@
 """Measures a finished style through the engine, on words and faces that training never saw. See docs/evaluation.md."""
 
+from ..frames import difference
 from .deformation import response
 from .endurance import motion, rise
-from .frames import difference
 from .reading import legibility, read
 from .run import evaluate
 from .table import table

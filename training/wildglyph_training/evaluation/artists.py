@@ -10,8 +10,8 @@ from wildglyph.engine import Renderer, Shape, Shot
 from wildglyph.engine.fields import CAP
 from wildglyph.engine.session import Session
 
+from ..frames import Pixels
 from ..lettering import find_font
-from .frames import Pixels
 from .words import Word
 
 _TICKS = 600  # A shot's frames a second: a multiple of the usual rates. Only those that a take asks for are painted.

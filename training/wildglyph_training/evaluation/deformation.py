@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..frames import Mask, Scores, difference, ratio, solid
 from .artists import Artist, Take, as_artist
-from .frames import Mask, Scores, difference, ratio, solid
 from .words import Word
 
 LEVELS = tuple(np.linspace(0, 1, 7).tolist())

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from wildglyph.engine import Renderer
 
+from ..frames import Mask, difference, solid
 from .artists import Take, styled
-from .frames import Mask, difference, solid
 from .words import Word
 
 

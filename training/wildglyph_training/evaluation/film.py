@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..frames import Mask, Pixels, Plane, Scores, grown, premultiplied, ratio, solid
 from .artists import Artist, Take
-from .frames import Mask, Pixels, Plane, Scores, grown, premultiplied, ratio, solid
 from .words import Word
 
 LETTER, LEVEL = Word("S", "LiberationSans-Bold.ttf"), 0.5

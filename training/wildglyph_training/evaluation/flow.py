@@ -7,8 +7,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from ..frames import Pixels, Plane, Scores, grey, premultiplied, ratio, solid, subject
 from .distributions import Samples, drawn, sliced_wasserstein
-from .frames import Pixels, Plane, Scores, grey, premultiplied, ratio, solid, subject
 
 _SAMPLES = 8192
 _BORDER = 16  # Of emptiness: the flow's patches need room.

@@ -11,9 +11,9 @@ from torch import Tensor
 
 from wildglyph.engine import WildglyphError
 
+from ..frames import Picture, bounds, grown, over, subject
 from ..hub import Hub
 from .distributions import Samples, drawn, sliced_wasserstein
-from .frames import Picture, bounds, grown, over, subject
 
 MODEL = "timm/resnet18.a1_in1k"
 COARSE_LAYERS, FINE_LAYERS = (1, 2, 3), (0, 1)  # 0 is the stem.

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ..frames import Picture, Pixels, bounds, over, premultiplied, resized, subject
 from .artists import Artist, Take
 from .deformation import LEVELS, PROBE
-from .frames import Picture, Pixels, bounds, over, premultiplied, resized, subject
 from .sharpness import Enlargement
 from .words import SPECIMENS
 

@@ -9,8 +9,8 @@ from PIL import Image, ImageOps
 
 from wildglyph.engine import WildglyphError
 
+from ..frames import Pixels, solid
 from .artists import Artist, Take, as_artist
-from .frames import Pixels, solid
 from .words import WORDS, Word
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from wildglyph.engine import Card, WildglyphError
 
 from ..footage import read_footage
+from ..frames import Picture, bounds, resized, subject
 from ..recipe import Cut, Source
-from .frames import Picture, bounds, resized, subject
 from .rivals import most_solid
 
 _FRAMES = 60  # Of a clip.

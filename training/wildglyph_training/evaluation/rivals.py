@@ -10,8 +10,8 @@ from wildglyph.engine import Card, Style
 from wildglyph.engine.fields import CAP
 from wildglyph.engine.session import Session
 
+from ..frames import Picture, Pixels, Plane, straight
 from .artists import Artist, Take, styled
-from .frames import Picture, Pixels, Plane, straight
 
 _SIDES = (192, 128, 96, 64, 48, 32, 16)  # Of the square to tile, in style pixels.
 _SOLID = 0.9  # A larger square is preferred while it is this opaque, compared with the best small one.

@@ -10,12 +10,12 @@ from wildglyph.engine import Card, Style, WildglyphError
 from wildglyph.engine.fields import CAP
 from wildglyph.engine.session import Session
 
+from ..frames import premultiplied, straight
 from . import pictures
 from .artists import Artist, Take, styled
 from .deformation import LEVELS, PROBE, response, response_scores
 from .film import Film
 from .flow import Movement, boiling
-from .frames import premultiplied, straight
 from .likeness import COARSE_LAYERS, FINE_LAYERS, ResNet, distance
 from .reading import legibility, readings, share_read
 from .reference import Reference

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from ..frames import Picture, Scores, grey, premultiplied, ratio, resized, subject, valid
 from .artists import Artist, Take
-from .frames import Picture, Scores, grey, premultiplied, ratio, resized, subject, valid
 from .words import Word
 
 DIGIT = Take(Word("8", "LiberationSans-Bold.ttf"), 0.5, cap=700, canvas=(1920, 1080))

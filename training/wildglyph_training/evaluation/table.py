@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .frames import Scores
+from ..frames import Scores
 
 STYLE, CLIPPED, INTERPOLATED, LANCZOS, REFERENCE = "style", "clipped", "interpolated", "lanczos", "reference"
 FLOWING = "flowing"  # Interpolated, but with the style's flow: only prediction is missing.

@@ -57,7 +57,7 @@ class Budget(Overseer):
     def due(self, unsaved: float) -> bool:
         return unsaved > self._wait
 
-    def saved(self) -> None:
+    def saved(self, *_: object) -> None:
         if self._left() > 3 * self._closing:
             began = time.monotonic()
             self._publish(self.learning)

@@ -9,12 +9,11 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from wildglyph.engine.noise import Flow
 
-from ..evaluation.frames import bounds, premultiplied, resized, straight
+from ..frames import Pixels, bounds, premultiplied, resized, straight
 from ..recipe import Cut, Laying, Recipe, Source
 from . import dressing
 from .imaging import SURVEY, blurred, sized, surveyed
@@ -23,7 +22,6 @@ from .patches import Patch, extent, streaks, tongues
 from .subject import Subject
 from .things import CutOut
 
-Pixels = NDArray[np.uint8]
 _ALPHA = (0, 0, 0, 1, 0)
 _WISP = 42  # Style pixels from a middling wisp's centre to its tip.
 _PLUME = 150  # Style pixels.
@@ -139,7 +137,7 @@ def _moments(frames: Pixels) -> Pixels:
     """A few from all through a clip, of those in which the subject shows well."""
     amounts = frames[..., 3].sum((1, 2))
     full = np.flatnonzero(amounts >= 0.4 * np.percentile(amounts, 90))
-    return frames[full[:: -(-len(full) // 8)]]
+    return frames.take(full[:: -(-len(full) // 8)], 0)
 
 
 def _wisps(frame: Pixels, patches: list[Patch], radius: float, path: Path) -> Cut:

@@ -6,8 +6,8 @@ import numpy as np
 
 from wildglyph.engine.scatter import Layer
 
+from ..frames import Picture
 from ..recipe import Look
-from .imaging import Picture
 from .keying import incandescent
 from .patches import edge_width
 

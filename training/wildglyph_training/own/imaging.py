@@ -2,10 +2,9 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[np.float32]
-Mask = NDArray[np.bool_]
+from ..frames import Mask, Picture
+
 SURVEY = 400  # Every decision is made at this many pixels on the longer side, so that a file's size changes none.
 
 

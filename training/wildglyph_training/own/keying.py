@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .imaging import Mask, Picture, blurred, sized, surveyed
+from ..frames import Mask, Picture
+from .imaging import blurred, sized, surveyed
 
 _RIM = 8  # Survey pixels of the border, in which the ground is sought.
 _NEAR = 0.045  # How far a plain ground strays from its smooth surface,
@@ -43,7 +44,7 @@ class Ground:
         """An uneven but dark scene, in which something shines."""
         small = surveyed(colour)
         darkest = _SKY if _calm(small).mean() > 0.6 else _DUSK
-        if np.median(small.max(2)) > darkest or np.percentile(colour.max(2), 99.97) < 0.85:
+        if np.median(small.max(2)) > darkest or np.percentile(colour.max(2), 99.97) < 0.93:
             return None
         unlit = cv2.morphologyEx(cv2.dilate(small, np.ones((3, 3))), cv2.MORPH_OPEN, np.ones((31, 31)))
         return cls(blurred(np.asarray(unlit, np.float32).clip(max=_SKY), 3), 0.16, black=True)
@@ -64,11 +65,11 @@ class Ground:
         room = np.where(away > 0, 1 - ground, ground).clip(0.4)
         return np.asarray(((np.abs(away) - self.noise) / room).max(2).clip(0), np.float32)
 
-    def full(self, samples: list[Picture]) -> float:
-        """The contrast that counts as opaque: a glow's brightest, or what most of any other subject reaches."""
+    def full(self, samples: list[Picture], solid: bool = False) -> float:
+        """The contrast that counts as opaque: a vapour's densest, or what much of a solid reaches."""
         contrast = np.stack([self.contrast(surveyed(colour)) for colour in samples])
         seen = contrast[contrast > 0.04]
-        return max(0.3, float(np.percentile(seen, 98 if self.black else 60))) if seen.size else 1.0
+        return max(0.3, float(np.percentile(seen, 98 if self.black else 60 if solid else 92))) if seen.size else 1.0
 
     def key(self, colour: Picture, full: float) -> Picture:
         """Premultiplied RGBA. A glow's brightness is its opacity, so that no black shows on a light background."""

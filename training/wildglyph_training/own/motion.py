@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wildglyph.engine.fields import HISTORY
 
 from ..evaluation.flow import Movement
-from ..evaluation.frames import premultiplied, resized, straight
+from ..frames import Pixels, premultiplied, resized, straight
 
-Pixels = NDArray[np.uint8]
 LEAST_FRAMES = HISTORY + 3
 _MEASURED = 24  # Frames.
 _FASTEST = 175  # Style pixels a second. Faster, a stroke is crossed in a few frames and only flickers.

@@ -2,10 +2,12 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from wildglyph.engine import WildglyphError
 
-from .imaging import Picture, blurred, depth, sized, snapped
+from ..frames import Picture
+from .imaging import blurred, depth, sized, snapped
 from .keying import unmixed
 
 _SIDE = 200  # GrabCut's pixels on the longer side.
@@ -38,6 +40,8 @@ class MovingSubject:
         labels = np.where(seeds, cv2.GC_PR_FGD, self._labels).astype(np.uint8)
         self._grab(np.vstack(list(small[::3])), np.vstack(list(labels[::3])), cv2.GC_INIT_WITH_MASK)
         self._usual = np.median(samples, 0).astype(np.float32)
+        toward = small[seeds].mean(0) - self._usual
+        self._toward = toward / np.abs(toward).sum(2, keepdims=True).clip(0.1)
         hidden = depth(self._rough(self._usual) > 0) > -3  # Where the subject hardly ever leaves.
         self._known = sized(blurred(reach & ~hidden, 1), (width, height))
 
@@ -47,15 +51,15 @@ class MovingSubject:
         zoom = len(colour) / len(rough)
         alpha = snapped(sized(blurred(rough, 0.8), (colour.shape[1], len(colour))), colour, max(1, 1.5 * zoom))
         # Faint parts have the scene's colours, but show as a change wherever the scene behind them is known.
-        passing = (blurred(np.abs(colour - self._usual).max(2), 0.7) - 2 * _STIR) / 0.4 * self._known
+        passing = (blurred(((colour - self._usual) * self._toward).sum(2), 0.7) - 1.5 * _STIR) / 0.35 * self._known
         return unmixed(colour, np.maximum(1.4 * alpha - 0.25, passing).clip(0, 1))
 
     def _rough(self, colour: Picture) -> Picture:
         return self._grab(sized(colour, self._size), self._labels.copy(), cv2.GC_EVAL_FREEZE_MODEL)
 
-    def _grab(self, colour: Picture, labels: np.ndarray, mode: int) -> Picture:
+    def _grab(self, colour: Picture, labels: NDArray[np.uint8], mode: int) -> Picture:
         cv2.grabCut(np.rint(255 * colour).astype(np.uint8), labels, (0, 0, 0, 0), *self._models, 1, mode)
-        return (labels == cv2.GC_PR_FGD).astype(np.float32)
+        return np.asarray(labels == cv2.GC_PR_FGD, np.float32)
 
 
 def _precision(colours: Picture) -> Picture:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .imaging import SURVEY, Mask, Picture, blurred, depth, parts, slope, surveyed
+from ..frames import Mask, Picture
+from .imaging import SURVEY, blurred, depth, parts, slope, surveyed
 from .things import Thing
 
 _TUFT, _SPRIG = 32, 23  # Survey pixels of radius: within a material, and on its outline.
@@ -94,7 +95,7 @@ def _peaks(merit: Picture, apart: float, count: int) -> list[tuple[int, int]]:
     """(x, y) of the best places, clear of the picture's edges where there is room for that."""
     rows, columns = np.indices(merit.shape)
     edge = np.minimum(np.minimum(rows, len(merit) - 1 - rows), np.minimum(columns, merit.shape[1] - 1 - columns))
-    left, found = merit * (edge / (0.6 * apart)).clip(max=1) ** 4, []
+    left, found = merit * (edge / (0.6 * apart)).clip(max=1) ** 4, list[tuple[int, int]]()
     least = 0.25 * left.max()
     while len(found) < count and (left.max() > least or not found):
         y, x = divmod(int(left.argmax()), left.shape[1])

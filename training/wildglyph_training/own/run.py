@@ -56,6 +56,10 @@ def learn_style(order: Order, device: torch.device, began: float | None = None) 
     try:
         with stoppable(by_input=order.json):
             report.done(_Run(order, device, report, began or time.monotonic()).finish())
+    except KeyboardInterrupt:
+        if not order.json:
+            raise
+        report.done("Stopped before anything was learned.")
     except OSError as error:
         raise WildglyphError(f"The style cannot be written: {error}") from error
     finally:
@@ -140,7 +144,7 @@ class _Run:
             name=self._name,
             description=f"Learned from a {given.kind}",
             batch=32 if self._device.type == "cuda" else 8,
-            lettering=round(min(3 + self._minutes, 44)),
+            lettering=_words(self._minutes),
         ).save(path)
         return Recipe.load(path)
 
@@ -156,6 +160,11 @@ class _Run:
     def _deliver(self) -> None:
         with replacing(self._order.out) as partial_file:
             shutil.copyfile(self._style, partial_file)
+
+
+def _words(minutes: float) -> int:
+    """How many to train on. Preparing each takes a few seconds."""
+    return round(min(3 + minutes, 44))
 
 
 def _same(first: Path, second: Path) -> bool:

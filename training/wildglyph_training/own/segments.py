@@ -9,12 +9,14 @@ import torch
 
 from wildglyph.engine import WildglyphError
 
+from ..frames import Mask, Picture
 from ..hub import Hub
 from ..loop import autocast
-from .imaging import Mask, Picture, blurred, depth, parts, sized
+from .imaging import blurred, depth, parts, sized
 
 MODEL = "facebook/sam2.1-hiera-tiny"
 _SIDE = 1024  # The model's own.
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 _ROUNDS, _POINTS = 8, 8
 _SURE = 0.72  # Of the model's own guess at its overlap with the truth, times how little a threshold matters.
 _LARGEST = 0.45  # Of the picture.
@@ -32,7 +34,7 @@ Segmenter = Callable[[Picture, Picture], list[Segment]]
 def segments(hub: Hub, device: torch.device, colour: Picture, interest: Picture) -> list[Segment]:
     """Asks what lies at the places of greatest `interest`, a plane of the survey's size, then at the next."""
     model, size = _model(hub, device), (interest.shape[1], len(interest))
-    square = (sized(colour, (_SIDE, _SIDE)) - np.float32([0.485, 0.456, 0.406])) / np.float32([0.229, 0.224, 0.225])
+    square = (sized(colour, (_SIDE, _SIDE)) - _MEAN) / _DEVIATION
     left, found = interest.copy(), list[Segment]()
     with torch.inference_mode(), autocast(device):
         embeddings = model.get_image_embeddings(torch.from_numpy(square).permute(2, 0, 1)[None].to(device))
@@ -57,7 +59,7 @@ def segments(hub: Hub, device: torch.device, colour: Picture, interest: Picture)
 
 def _take(left: Picture) -> list[tuple[int, int]]:
     """The (x, y) of its highest places. They are struck out, and their surroundings lowered."""
-    points, (rows, columns) = [], np.indices(left.shape)
+    points, (rows, columns) = list[tuple[int, int]](), np.indices(left.shape)
     while len(points) < _POINTS and left.max() > 0:
         y, x = divmod(int((left * blurred(left > 0, 2)).argmax()), left.shape[1])
         points.append((x, y))
@@ -69,8 +71,8 @@ def _take(left: Picture) -> list[tuple[int, int]]:
 def _model(hub: Hub, device: torch.device) -> Any:
     from transformers import Sam2Model, logging  # Here, because it takes seconds and many styles do without it.
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         folder = hub.fetch(MODEL, 156).parent
         return Sam2Model.from_pretrained(folder, config=hub.fetch(MODEL, file="config.json")).to(device).eval()

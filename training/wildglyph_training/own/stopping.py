@@ -16,14 +16,16 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 def stoppable(by_input: bool) -> Iterator[None]:
     """`by_input`: also when a pipe on stdin closes, as it does when the program that started this one dies."""
 
-    def watch() -> None:
-        while os.read(0, 4096):
+    def watch(pipe: int) -> None:
+        while os.read(pipe, 4096):
             pass
         _thread.interrupt_main()
 
     with _handling(signal.default_int_handler):
         if by_input and stat.S_ISFIFO(os.fstat(0).st_mode):
-            threading.Thread(target=watch, daemon=True).start()
+            pipe = os.dup(0)
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # On Windows, loading a library waits for a read of stdin.
+            threading.Thread(target=watch, args=(pipe,), daemon=True).start()
         yield
 
 

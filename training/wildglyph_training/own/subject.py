@@ -4,19 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wildglyph.engine import WildglyphError
 
-from ..evaluation.frames import premultiplied, straight
-from .imaging import Mask, Picture, blurred, depth, parts, slope, surveyed
+from ..frames import Mask, Picture, Pixels, premultiplied, straight
+from .imaging import blurred, depth, parts, slope, surveyed
 from .keying import Ground, incandescent, unmixed
 from .moving import MovingSubject
 from .patches import tufts
 from .segments import Segment, Segmenter
 from .things import CutOut, Thing, choose, cut_out, hardness, interest, window
 
-Pixels = NDArray[np.uint8]
 _HARD, _CRISP = 0.6, 0.68  # Of `hardness`: for one thing, and for foliage as against a cloud.
 _LEAST, _MOST = 0.002, 0.97  # Of the picture, for the matte.
 _OWN_MATTE = "give a matte that is white on the subject and black round it"
@@ -65,7 +63,9 @@ def _in_a_matte(vapour: Subject, segmenter: Segmenter) -> Subject | None:
 
 def _on_a_ground(frame: Pixels, vapour: Subject, ground: Ground, segmenter: Segmenter) -> Subject | None:
     """As `_in_a_matte`. The key takes a solid's shading, and its likeness to the ground, for translucence."""
-    colour, alpha = _colour(frame), surveyed(vapour.frames[0, ..., 3] / np.float32(255))
+    colour = _colour(frame)
+    full = ground.full([colour], solid=True)
+    alpha = surveyed(ground.key(colour, full)[..., 3])
     body = alpha > 0.3 * alpha.max()
     if hardness(body, alpha) < _HARD / 2:
         return None
@@ -75,7 +75,7 @@ def _on_a_ground(frame: Pixels, vapour: Subject, ground: Ground, segmenter: Segm
         return _of_things(colour, chosen, f"{vapour.how}, with Segment Anything")
     if ground.black or hardness(body, surveyed(ground.contrast(colour))) < _CRISP:
         return None
-    solid = straight(ground.key(colour, 0.55 * ground.full([colour])))
+    solid = straight(ground.key(colour, 0.55 * full))
     picture = solid / np.float32(255)
     cut_outs = [cut_out(tuft, picture, exact=True) for tuft in tufts(colour, body)]
     return Subject(solid[None], vapour.how, things=cut_outs)
@@ -99,7 +99,7 @@ def _cutter(frames: Pixels, matte: Pixels | None, ground: Ground | None) -> tupl
 
 
 def _denser(cut: Picture, gain: np.float32) -> Picture:
-    return cut * np.minimum(gain, 1 / cut[..., 3:].clip(1e-3))
+    return np.asarray(cut * np.minimum(gain, 1 / cut[..., 3:].clip(1e-3)))
 
 
 def _matted(frame: Pixels, matte: Pixels, ground: Ground | None, full: float) -> Picture:
@@ -132,7 +132,7 @@ def _in_a_scene(colour: Picture, segmenter: Segmenter) -> Subject:
         chosen = choose(segmenter(colour, interest(colour)), colour)
         if sum(thing.mask.mean() for thing in chosen) > (0.012 if len(chosen) > 5 else 0.035):  # Less is a stray find.
             return _of_things(colour, chosen, "Segment Anything")
-    if glow is not None and (glow[..., 3] > 0.2).mean() > _LEAST:
+    if glow is not None and _LEAST < (glow[..., 3] > 0.2).mean() < 0.3:
         return Subject(straight(glow)[None], "what shines in the dark", glows=True)
     wanted = blurred(interest(colour), 1.5)
     body = wanted > 0.45 * np.percentile(wanted, 97)

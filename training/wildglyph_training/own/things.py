@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..evaluation.frames import bounds
-from .imaging import SURVEY, Mask, Picture, blurred, depth, sized, slope, snapped, surveyed
+from ..frames import Mask, Picture, bounds
+from .imaging import SURVEY, blurred, depth, sized, slope, snapped, surveyed
 from .segments import Segment
 
 _MOST = 10
@@ -37,7 +37,7 @@ def interest(colour: Picture) -> Picture:
     lab = _lab(colour)
     focus = blurred(slope(lab[..., 0]), 9)
     smooth = blurred(lab, 2)
-    striking = np.linalg.norm((smooth - np.median(lab, (0, 1))) * np.float32([0.5, 1, 1]), axis=2)
+    striking = np.linalg.norm((smooth - np.median(lab, (0, 1))) * (0.5, 1, 1), axis=2)
     striking += 0.4 * np.hypot(smooth[..., 1], smooth[..., 2]) + 0.15 * smooth[..., 0] + 4
     return np.asarray((focus / (focus + np.percentile(focus, 80) + 1e-6)) * striking, np.float32)
 

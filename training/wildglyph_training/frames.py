@@ -1,4 +1,4 @@
-"""What every measure does to frames. They are (..., height, width, 4) sRGB."""
+"""Operations on frames in numpy, which are (..., height, width, 4) sRGB."""
 
 from typing import SupportsFloat
 
