@@ -10,13 +10,18 @@ import torch
 from PIL import Image
 
 from wildglyph.engine import WildglyphError
+from wildglyph_training.detail import DetailLesson
 from wildglyph_training.frames import premultiplied
 from wildglyph_training.hub import Hub
+from wildglyph_training.networks import DetailNet
 from wildglyph_training.own.drafting import draft
 from wildglyph_training.own.given import Given
 from wildglyph_training.own.motion import Motion
 from wildglyph_training.own.segments import segments
 from wildglyph_training.own.subject import find_subject
+from wildglyph_training.planes import centres
+from wildglyph_training.studio import Studio
+from wildglyph_training.texture import CROP
 
 Y, X = np.mgrid[-1:1:200j, -1.5:1.5:300j]
 CENTRES = ((-0.9, -0.4), (0, 0.35), (0.9, -0.3), (-0.8, 0.55))
@@ -114,6 +119,24 @@ def test_an_empty_or_a_full_matte_is_refused_with_advice(frames, level, cause):
     matte = None if level is None else np.full((1, *X.shape), level, np.uint8)
     with pytest.raises(WildglyphError, match=f"{cause}.*give a matte"):
         find_subject(frames, matte, nothing_found)
+
+
+def test_a_glow_stays_translucent_within_a_hard_matte():
+    matte = np.uint8(255 * ((puff() > 0) & (X < 0.3)))[None]
+    subject = find_subject(laid((0.2, 0.5, 1), puff(), (0, 0, 0)), matte, nothing_found)
+    assert subject.glows
+    assert not subject.things
+    assert np.abs(subject.frames[0, ..., 3] - matte[0] * puff()).mean() < 3
+
+
+@pytest.mark.parametrize("size", [(64, 64), (900, 64)])
+def test_a_small_picture_still_gives_every_network_enough_to_learn_from(size, tmp_path, workshop):
+    frames = np.array(Image.fromarray(laid((0.2, 0.5, 1), puff(), (0, 0, 0))[0]).resize(size))[None]
+    recipe = draft(find_subject(frames, None, nothing_found), 0, tmp_path, print, name="small")
+    studio = Studio(recipe, tmp_path, workshop / "sketch.safetensors", torch.device("cpu"))
+    assert DetailLesson(DetailNet(), studio.sharp_pictures(), 1).losses().generator["rebuild"].isfinite()
+    assert len(centres(studio.reference()[:, 4:], CROP))
+    assert studio.pieces[:, 3].amax((1, 2)).min() > 0.1
 
 
 def test_segment_anything_finds_each_thing_in_a_scene():

@@ -26,7 +26,7 @@ class DetailLesson(Lesson):
         self._softness = pictures.new_tensor(softness).repeat_interleave(len(pictures))
         sharp = F.pixel_unshuffle(pictures, 2)
         self._bank = torch.cat([torch.cat([_soften(pictures.nan_to_num(), amount), sharp], 1) for amount in softness])
-        self._places = centres(self._bank[:, -1:] - 0.3, _CROP)
+        self._places = centres(F.max_pool2d(self._bank[:, -1:], 5, 1, 2) - 0.15, _CROP)  # Thin lines count too.
         self._bank.nan_to_num_()
 
     def losses(self) -> Losses:

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .fields import Field, coarsen, resample, smoothstep
+from .fields import Field
 from .guards import Outline
 from .stage import Stage
 from .window import Window
@@ -29,11 +28,6 @@ class Bed:
     def of(cls, stage: Stage, structure: Field) -> "Bed":
         return cls(stage.window, stage.outline, structure[0], stage.room[0], stage.opacity)
 
-    @cached_property
-    def _slope(self) -> Field:
-        small = coarsen(coarsen(self.outline.distance))
-        return np.stack(np.gradient(resample(coarsen(small)[None], (small.shape[1], len(small)))[0], 4)[::-1])
-
     def at(self, plane: Field, x: Values, y: Values) -> Values:
         """Bilinear samples of a plane that covers the bed, at any resolution."""
         rows, columns = plane.shape
@@ -48,12 +42,7 @@ class Bed:
 
     def slope(self, x: Values, y: Values) -> tuple[Values, Values]:
         """Toward the middle of the stroke, where it vanishes."""
-        return self.at(self._slope[0], x, y), self.at(self._slope[1], x, y)
-
-    @property
-    def above(self) -> Field:
-        """From 0 under a stroke to 1 over it."""
-        return smoothstep(0.3 + 0.9 * resample(self._slope[1:], self.window.size)[0])
+        return self.at(self.outline.slope[0], x, y), self.at(self.outline.slope[1], x, y)
 
     def heading(self, x: Values, y: Values) -> Values:
         """Along the stroke, clockwise from up and within half a turn. Slopes on both sides agree once doubled."""

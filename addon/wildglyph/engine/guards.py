@@ -1,6 +1,7 @@
 """Keeps a shape readable where it is finer than a style: hairlines stay, and narrow gaps stay open."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,6 +48,17 @@ class Outline:
         distance = np.maximum(plain, spine)
         gap = np.maximum(_half_gaps(distance), 2)
         return cls(distance, distance - plain, spine, gap * (_NARROW + (gap / _OPEN / 1.2) ** 4))
+
+    @cached_property
+    def slope(self) -> Field:
+        """(2, height / 4, width / 4): across and down, toward the middle of each stroke."""
+        small = coarsen(coarsen(self.distance))
+        return np.stack(np.gradient(resample(coarsen(small)[None], (small.shape[1], len(small)))[0], 4)[::-1])
+
+    @cached_property
+    def above(self) -> Field:
+        """From 0 under a stroke to 1 over it."""
+        return smoothstep(0.3 + 0.9 * resample(self.slope[1:], (self.distance.shape[1], len(self.distance)))[0])
 
     def allowance(self, deformation: float) -> Field:
         return self.leeway * np.float32(_TAME + (1 - _TAME) * deformation**2)

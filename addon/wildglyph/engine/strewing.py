@@ -52,7 +52,7 @@ def _ramp(bed: Bed, spread: float, rising: bool, deformation: float, zoom: float
         return np.asarray(0.5 + (depth + np.float32(REACH * (deformation / _FREE) ** 2)) / pixel).clip(-8, 9)
     reach = np.minimum(np.float32(spread * deformation), 1.3 * bed.outline.allowance(deformation))
     if rising:  # What rises does not hang below its stroke.
-        reach *= _HANGING + (1 - _HANGING) * bed.above
+        reach *= _HANGING + (1 - _HANGING) * bed.outline.above
     blur = np.float32(ease(deformation / _SHARP))
     ramp = ((depth - 2.5 * blur + reach + pixel / 2) / (1.15 * reach + pixel)).clip(-8, 9)
     soft = smoothstep(resample(coarsen(coarsen(ramp.clip(0, 1)))[None], ramp.shape[::-1])[0])

@@ -149,7 +149,7 @@ def _wisps(frame: Pixels, patches: list[Patch], radius: float, path: Path) -> Cu
 def _source(frames: Pixels, scale: float, folder: Path, density: int = 2, margin: int = _MARGIN) -> Source:
     """Close round the subject, with at most `density` pixels to a style pixel. The detail network needs two."""
     shrink = min(1, density * scale)
-    part, border = bounds(frames[..., 3].max(0) > 10), (round(margin * shrink / scale),) * 2
+    part, border = bounds(frames[..., 3].max(0) > 10), (round(margin * max(shrink / scale, 1.3)),) * 2
     folder.mkdir(exist_ok=True)
     for index, frame in enumerate(frames):
         picture = resized(premultiplied(_faded(frame)[part]), shrink, shrink)

@@ -38,12 +38,13 @@ def find_subject(frames: Pixels, matte: Pixels | None, segmenter: Segmenter) -> 
     _check(keyed[..., 3], how)
     exact = matte is not None or _transparent(frames)
     flame = incandescent(premultiplied(keyed[len(keyed) // 2]))
-    vapour = Subject(keyed, how, flame or bool(ground and ground.black and not exact))
+    on_black = _glowing(frames[len(frames) // 2], ground) if exact else bool(ground and ground.black)
+    vapour = Subject(keyed, how, flame or on_black)
     if len(frames) > 1:
         return vapour
     if ground and not exact:
         return (None if flame and ground.black else _on_a_ground(frames[0], vapour, ground, segmenter)) or vapour
-    return _in_a_matte(vapour, segmenter) or vapour
+    return (None if on_black else _in_a_matte(vapour, segmenter)) or vapour
 
 
 def _in_a_matte(vapour: Subject, segmenter: Segmenter) -> Subject | None:
@@ -89,7 +90,9 @@ def _cutter(frames: Pixels, matte: Pixels | None, ground: Ground | None) -> tupl
         return lambda index: _denser(premultiplied(frames[index]), gain), "its transparency"
     full = ground.full([_colour(frame) for frame in _few(frames)]) if ground else 1.0
     if matte is not None:
-        return lambda index: _matted(frames[index], matte[index % len(matte)], ground, full), "the given matte"
+        _check(matte, "the given matte")
+        dark = ground if _glowing(frames[len(frames) // 2], ground) else None
+        return lambda index: _matted(frames[index], matte[index % len(matte)], dark, full), "the given matte"
     if ground:
         return lambda index: ground.key(_colour(frames[index]), full), f"its {ground.name} ground"
     if len(frames) > 1:
@@ -102,14 +105,21 @@ def _denser(cut: Picture, gain: np.float32) -> Picture:
     return np.asarray(cut * np.minimum(gain, 1 / cut[..., 3:].clip(1e-3)))
 
 
-def _matted(frame: Pixels, matte: Pixels, ground: Ground | None, full: float) -> Picture:
+def _matted(frame: Pixels, matte: Pixels, dark: Ground | None, full: float) -> Picture:
+    """A glow on a `dark` ground stays translucent within the matte."""
     colour, alpha = _colour(frame), matte / np.float32(255)
-    _check(matte[None], "the given matte", empty=False)
-    if _transparent(frame):
-        return np.asarray(premultiplied(frame) * alpha[..., None], np.float32)
-    if ground and ground.black and incandescent(glow := ground.key(colour, full) * alpha[..., None]):
-        return glow  # A glow stays translucent within the matte.
+    if _transparent(frame) or dark:
+        return np.asarray((dark.key(colour, full) if dark else premultiplied(frame)) * alpha[..., None], np.float32)
     return unmixed(colour, alpha)
+
+
+def _glowing(frame: Pixels, ground: Ground | None) -> bool:
+    """Whether it shows light on black, and not a solid."""
+    if not (ground and ground.black) or _transparent(frame):
+        return False
+    glow = ground.key(_colour(frame), ground.full([_colour(frame)]))
+    alpha = surveyed(glow[..., 3])
+    return bool((alpha > 0.3).any()) and (incandescent(glow) or hardness(alpha > 0.3, alpha) < _CRISP)
 
 
 def _covering(found: list[Segment], colour: Picture, body: Mask) -> list[Thing]:
@@ -153,9 +163,9 @@ def _of_things(colour: Picture, chosen: list[Thing], how: str) -> Subject:
     return Subject(frames, how, things=cut_outs)
 
 
-def _check(alpha: Pixels, how: str, empty: bool = True) -> None:
+def _check(alpha: Pixels, how: str) -> None:
     share = float(np.mean([(frame > 50).mean() for frame in _few(alpha)]))
-    if empty and share < _LEAST:
+    if share < _LEAST:
         raise WildglyphError(f"The matte from {how} is empty. Crop closer to the subject, or {_OWN_MATTE}.")
     if share > _MOST:
         raise WildglyphError(
