@@ -139,6 +139,15 @@ def test_a_small_picture_still_gives_every_network_enough_to_learn_from(size, tm
     assert studio.pieces[:, 3].amax((1, 2)).min() > 0.1
 
 
+def test_sparks_get_more_pieces_than_a_vapour_and_only_a_haze_under_them(tmp_path):
+    sparks, vapour = (
+        draft(find_subject(laid((0.3, 0.6, 1), alpha, (0, 0, 0)), None, nothing_found), 0, tmp_path, print, name="")
+        for alpha in (np.clip(2 * mottle(0, 1) - 5, 0, 1), puff())
+    )
+    assert sparks.scatter[-1].spacing < vapour.scatter[-1].spacing
+    assert max(sparks.look.lightest) < 0.5 < max(vapour.look.lightest)
+
+
 def test_segment_anything_finds_each_thing_in_a_scene():
     shaded = np.dstack([0.85 + 0.03 * mottle(3, 1), 0.15 + 0.03 * mottle(4, 1), 0.2 + 0 * X])
     subject = find_subject(laid(shaded, berries(), garden()), None, partial(segments, Hub(), torch.device("cpu")))
@@ -152,9 +161,11 @@ def test_a_material_that_fills_the_picture_is_cut_into_tufts():
     assert 0.05 < subject.frames[..., 3].mean() / 255 < 0.6
 
 
-def test_what_moves_is_parted_from_a_still_scene():
+@pytest.mark.parametrize("shake", [0, 9])
+def test_what_moves_is_parted_from_a_scene_even_if_the_camera_shakes(shake):
     alphas = [np.clip(20 * (0.25 - np.hypot(X - 0.4, Y + step / 12 - 0.5)), 0, 1) for step in range(12)]
-    frames = np.concatenate([laid((0.9, 0.2, 0.8), alpha, garden()) for alpha in alphas])
+    scenes = [np.roll(garden(), shake * step, 1) for step in range(12)]
+    frames = np.concatenate([laid((0.9, 0.2, 0.8), *each) for each in zip(alphas, scenes, strict=True)])
     cut = find_subject(frames, None, nothing_found).frames
     assert overlap(cut[..., 3] > 127, np.array(alphas) > 0.5) > 0.85
 

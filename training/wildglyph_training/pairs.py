@@ -33,7 +33,9 @@ class Pairs:
         self.deformations = bank.new_tensor(LEVELS, dtype=torch.float32)
         near = bank[:, -1, 0, ::4, ::4]
         # What is sparse and quick leaves no sketch, and then any place will do.
-        self._places = ((near >= min(1 - CROP // 2, float(near.max()))) & (near < 8)).nonzero() * bank.new_tensor([1, 4, 4], dtype=torch.long)
+        self._places = ((near >= min(1 - CROP // 2, float(near.max()))) & (near < 8)).nonzero() * bank.new_tensor(
+            [1, 4, 4], dtype=torch.long
+        )
 
     def places(self, count: int) -> Tensor:
         """(count, 4): item, y, x, and whether to mirror."""

@@ -13,7 +13,7 @@ from PIL import Image
 
 from wildglyph.engine.noise import Flow
 
-from ..frames import Pixels, bounds, premultiplied, resized, straight
+from ..frames import Picture, Pixels, bounds, premultiplied, resized, straight
 from ..recipe import Cut, Laying, Recipe, Source
 from . import dressing
 from .imaging import SURVEY, blurred, sized, surveyed
@@ -41,6 +41,9 @@ def draft(subject: Subject, rate: float, folder: Path, say: Callable[[str], None
         values = _of_vapour(subject, folder)
     else:
         values = _of_clip(subject, rate, folder, say)
+    survey = _survey(subject.frames)
+    if subject.glows and dressing.sparse(survey):
+        values |= dressing.glittering(survey, values["scatter"])
     return Recipe(steps=_STEPS, plain_font=True, luminous=subject.glows, **values, **given)
 
 
@@ -104,7 +107,7 @@ def _of_vapour(subject: Subject, folder: Path) -> dict[str, Any]:
 
 def _of_clip(subject: Subject, rate: float, folder: Path, say: Callable[[str], None]) -> dict[str, Any]:
     zoom = max(subject.frames.shape[1:3]) / SURVEY
-    survey = np.stack([surveyed(premultiplied(frame)) for frame in _moments(subject.frames)])
+    survey = _survey(subject.frames)
     thickness = np.median([extent(picture[..., 3])[1] for picture in survey])
     scale = float(
         np.interp(thickness, (28, 46, 75, 110, 200), (1.6, 1, 0.6, 0.6, 0.9))
@@ -131,6 +134,10 @@ def _of_clip(subject: Subject, rate: float, folder: Path, say: Callable[[str], N
         "gain": (0.5, 0.8, 0.95, 1, 1.05) if look.warm else (0.35, 0.6, 0.8, 0.9),
         "start": _FROM_FIRE | {"predict": "fire" if look.warm else "smoke"},
     }
+
+
+def _survey(frames: Pixels) -> Picture:
+    return np.stack([surveyed(premultiplied(frame)) for frame in _moments(frames)])
 
 
 def _moments(frames: Pixels) -> Pixels:

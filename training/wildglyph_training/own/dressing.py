@@ -8,6 +8,7 @@ from wildglyph.engine.scatter import Layer
 
 from ..frames import Picture
 from ..recipe import Look
+from .imaging import blurred
 from .keying import incandescent
 from .patches import edge_width
 
@@ -125,6 +126,21 @@ def body(survey: Picture, scale: float, glows: bool) -> Look:
         darkest=_colour(np.percentile(colours, 1, 0)),
         lightest=_colour(np.percentile(colours, 99.7, 0)),
     )
+
+
+def sparse(survey: Picture) -> bool:
+    """Whether premultiplied frames show specks, such as sparks or stars, which cannot fill a stroke."""
+    alphas = survey[..., 3]
+    return bool(sum((alpha * blurred(alpha, 12)).sum() for alpha in alphas) < 0.4 * np.square(alphas).sum())
+
+
+def glittering(survey: Picture, layers: tuple[Layer, ...]) -> dict[str, object]:
+    """For glowing specks: many more pieces, over a dim haze of their colour."""
+    hue = survey[..., :3].sum((0, 1, 2))
+    hue = (hue / hue.max()) ** 2.5
+    look = Look(core=0.3, tip=0.2, wisps=16, softness=4, defocus=3, haze=0.03, solid=0.6)
+    dense = (replace(layer, spacing=round(0.6 * layer.spacing), opacity=0.99, sharpen=0) for layer in layers)
+    return {"look": replace(look, darkest=_colour(0.32 * hue), lightest=_colour(0.38 * hue)), "scatter": tuple(dense)}
 
 
 def _colour(values: Picture) -> tuple[float, float, float]:

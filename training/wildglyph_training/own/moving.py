@@ -12,6 +12,8 @@ from .keying import unmixed
 
 _SIDE = 200  # GrabCut's pixels on the longer side.
 _STIR = 0.035  # The least change that is not grain.
+_DISTINCT = 5  # Standard deviations from the scene's colours.
+_ADVICE = "Crop to the subject, give a matte that is white on it, or use one frame as a photo."
 
 
 class MovingSubject:
@@ -25,15 +27,16 @@ class MovingSubject:
         change = blurred(small.std(0).max(2), 1.5)
         moves = change > max(_STIR, 0.18 * change.max())
         reach = depth(moves) > -0.08 * _SIDE
-        if moves.sum() < 30 or reach.mean() > 0.9:
-            raise WildglyphError(
-                f"{'Everything' if moves.sum() >= 30 else 'Nothing'} in the clip moves, and its ground is not plain. "
-                "Use a clip from a still camera, give a matte that is white on the subject, or use one frame."
-            )
+        if moves.sum() < 30:
+            raise WildglyphError(f"Nothing in the clip moves, and its ground is not plain. {_ADVICE}")
+        if restless := reach.mean() > 0.9:  # As from a hand-held camera. The quietest parts must do for the scene.
+            reach = change > np.percentile(change, 15)
         # Where it comes and goes, the subject is the side of the change that is less like the still scene.
         scene = small[:, ~reach]
         oddness = np.einsum("fyxi,ij,fyxj->fyx", away := small - scene.mean((0, 1)), _precision(scene), away)
         seeds = moves & (oddness > oddness.mean(0)) & (oddness > np.percentile(oddness[:, moves], 65))
+        if seeds[::3].sum() < 30 or (restless and np.median(oddness[seeds]) < _DISTINCT**2):
+            raise WildglyphError(f"Everything in the clip moves, and no subject stands out from it. {_ADVICE}")
         self._labels = np.where(reach, cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
         self._models = np.zeros((1, 65)), np.zeros((1, 65))
         cv2.setRNGSeed(0)
@@ -43,7 +46,7 @@ class MovingSubject:
         toward = small[seeds].mean(0) - self._usual
         self._toward = toward / np.abs(toward).sum(2, keepdims=True).clip(0.1)
         hidden = depth(self._rough(self._usual) > 0) > -3  # Where the subject hardly ever leaves.
-        self._known = sized(blurred(reach & ~hidden, 1), (width, height))
+        self._known = sized(blurred(reach & ~hidden & (not restless), 1), (width, height))
 
     def cut(self, colour: Picture) -> Picture:
         """Premultiplied RGBA."""
