@@ -12,7 +12,7 @@ from .keying import unmixed
 
 _SIDE = 200  # GrabCut's pixels on the longer side.
 _STIR = 0.035  # The least change that is not grain.
-_DISTINCT = 5  # Standard deviations from the scene's colours.
+_DISTINCT = 7  # Standard deviations from the scene's colours.
 _ADVICE = "Crop to the subject, give a matte that is white on it, or use one frame as a photo."
 
 
@@ -29,13 +29,16 @@ class MovingSubject:
         reach = depth(moves) > -0.08 * _SIDE
         if moves.sum() < 30:
             raise WildglyphError(f"Nothing in the clip moves, and its ground is not plain. {_ADVICE}")
-        if restless := reach.mean() > 0.9:  # As from a hand-held camera. The quietest parts must do for the scene.
-            reach = change > np.percentile(change, 15)
-        # Where it comes and goes, the subject is the side of the change that is less like the still scene.
-        scene = small[:, ~reach]
-        oddness = np.einsum("fyxi,ij,fyxj->fyx", away := small - scene.mean((0, 1)), _precision(scene), away)
-        seeds = moves & (oddness > oddness.mean(0)) & (oddness > np.percentile(oddness[:, moves], 65))
-        if seeds[::3].sum() < 30 or (restless and np.median(oddness[seeds]) < _DISTINCT**2):
+        if restless := reach.mean() > 0.9:  # As from a hand-held camera. The scene is the usual colours of quiet parts.
+            quiet = small[:, change <= np.percentile(change, 25)].reshape(-1, 3)
+            away = np.abs(quiet - np.median(quiet, 0)).max(1)
+            oddness = _oddness(small, quiet[away <= np.percentile(away, 60)])
+            seeds = (oddness > (0.7 * _DISTINCT) ** 2) & ((oddness > _DISTINCT**2).mean() > 0.003)
+            reach = depth(seeds.any(0)) > -4
+        else:  # Where it comes and goes, the subject is the side of the change that is less like the still scene.
+            oddness = _oddness(small, small[:, ~reach].reshape(-1, 3))
+            seeds = moves & (oddness > oddness.mean(0)) & (oddness > np.percentile(oddness[:, moves], 65))
+        if not 0.0005 < seeds[::3].mean() < 0.7:
             raise WildglyphError(f"Everything in the clip moves, and no subject stands out from it. {_ADVICE}")
         self._labels = np.where(reach, cv2.GC_PR_BGD, cv2.GC_BGD).astype(np.uint8)
         self._models = np.zeros((1, 65)), np.zeros((1, 65))
@@ -65,5 +68,7 @@ class MovingSubject:
         return np.asarray(labels == cv2.GC_PR_FGD, np.float32)
 
 
-def _precision(colours: Picture) -> Picture:
-    return np.linalg.inv(np.cov(colours.reshape(-1, 3).T) + 1e-3 * np.eye(3)).astype(np.float32)
+def _oddness(frames: Picture, scene: Picture) -> Picture:
+    """Each pixel's squared Mahalanobis distance from (count, 3) colours."""
+    away, precision = frames - scene.mean(0), np.linalg.inv(np.cov(scene.T) + 1e-3 * np.eye(3))
+    return np.asarray(((away @ precision) * away).sum(3), np.float32)
