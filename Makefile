@@ -2,6 +2,9 @@ BIN := .venv/bin
 BLENDERS := 4.5 5.2
 
 export ORT_DISABLE_TELEMETRY := 1
+# glibc would hand each large array back to the system, and fault it in again for the next.
+test-python test-blender: export MALLOC_MMAP_THRESHOLD_ := 1000000000
+test-python test-blender: export MALLOC_TRIM_THRESHOLD_ := 1000000000
 
 .PHONY: demo test lint test-python test-blender extension extension-cuda gpu setup system-packages
 .NOTPARALLEL:

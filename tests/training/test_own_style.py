@@ -94,7 +94,8 @@ def test_a_falling_clip_gives_a_style_that_falls(learn, tmp_path, monkeypatch):
     monkeypatch.setitem(drafting._STEPS, "piece", 2)
     monkeypatch.setattr(budget.Budget, "saved", lambda *_: None)
     monkeypatch.setattr(glyph, "PRE_ROLL", 1)
-    assert learn(tmp_path / "clip.png", "--name", "Ça brûle")[0] == 0
+    monkeypatch.setattr(run, "save_preview", lambda *_: signal.raise_signal(signal.SIGINT))  # Too late to matter.
+    assert learn(tmp_path / "clip.png", "--name", "Ça brûle")[1][-1]["text"].startswith("Wrote")
     card = Style.open(tmp_path / "mine.wgstyle").card
     assert (card.name, card.source, card.luminous) == ("Ça brûle", "clip", True)
     assert card.flow.rise < -50

@@ -29,7 +29,9 @@ class Trainer(Child):
 
     def failure(self, status: int, last_words: str) -> str:
         """The trainer's own refusals, unlike a crash, end in a line that is meant for the user."""
-        return last_words if last_words and 0 < status < 128 else super().failure(status, last_words)
+        if last_words and 0 < status < 128:
+            return last_words.removeprefix("wildglyph-train: ")
+        return super().failure(status, last_words)
 
 
 def find_program() -> Path | None:

@@ -39,7 +39,6 @@ class Training:
         self.notes: list[str] = []
         self.pictures: dict[str, Picture] = {}  # "matte", then "preview".
         self.matte_text = ""
-        self._last_words = ""
         self._matte_only = matte_only
         self._has_work = run.folder.exists()  # Worth resuming.
         self._deadline = math.inf
@@ -100,8 +99,6 @@ class Training:
                 self.share, self.seconds_left, self.text = share, report.get("seconds_left"), text
             case {"event": "note"} if text not in self.notes:
                 self.notes.append(text)
-            case {"event": "done"}:
-                self._last_words = text
 
     def _show(self, kind: str, file: Path) -> None:
         """From a copy, since the trainer may rewrite the file at any time."""
@@ -126,7 +123,6 @@ class Training:
         if item:
             _assign(item.identity, item.reference)
             self.text = f"{item.name}{'' if complete else ', as far as it got,'} is in the style picker."
-            self.text = f"{self.text} {self._last_words}".strip()
         elif self.problem:
             self.text = ""
         else:

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -110,7 +111,8 @@ class _Run:
                 raise
             self._deliver()
             return f"Stopped. {out} holds the style so far, and the same command goes on from here."
-        publish({}, finished=True)
+        with suppress(KeyboardInterrupt):  # It comes only once the style is written.
+            publish({}, finished=True)
         return f"Wrote {out}."
 
     def _left(self) -> float:

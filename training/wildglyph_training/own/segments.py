@@ -71,8 +71,8 @@ def _take(left: Picture) -> list[tuple[int, int]]:
 def _model(hub: Hub, device: torch.device) -> Any:
     from transformers import Sam2Model, logging  # Here, because it takes seconds and many styles do without it.
 
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
         folder = hub.fetch(MODEL, 156).parent
         return Sam2Model.from_pretrained(folder, config=hub.fetch(MODEL, file="config.json")).to(device).eval()
