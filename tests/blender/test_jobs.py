@@ -60,7 +60,8 @@ def test_countdown_keeps_time_stays_legible_and_takes_a_new_greeting_cheaply(stu
     for digit in (9, 8, 6, 0):
         assert holes(shown[digit][..., 3] > 0.5) > 20
     ten, nine = (studio.box(shown[number]) for number in (10, 9))
-    assert (ten[0] + ten[2], ten[3]) == pytest.approx((nine[0] + nine[2], nine[3]), abs=8)
+    assert ten[::2].mean() == pytest.approx(nine[::2].mean(), abs=6)  # The 1 has a wide margin, and flames stray.
+    assert ten[3] == pytest.approx(nine[3], abs=2)
     for frame in frames[:55]:
         assert (frame[..., 3] > 0.5).sum() > 0.5 * (shown[1][..., 3] > 0.5).sum()  # The fire never goes out.
 

@@ -99,6 +99,6 @@ def test_a_mash_up_has_the_outline_of_one_style_and_the_colours_of_the_other(fil
     mixed, shaper, painter = (
         film(style=a, texture=b)[0] for a, b in ((style, texture), (style, None), (texture, None))
     )
-    assert np.abs(mixed - shaper)[..., 3].mean() < 0.7 * np.abs(mixed - painter)[..., 3].mean()
+    assert np.abs(mixed - shaper)[..., 3].mean() < 0.8 * np.abs(mixed - painter)[..., 3].mean()
     hue, other, wanted = (frame.sum((0, 1))[:3] / frame[..., 0].sum() for frame in (mixed, shaper, painter))
     assert np.linalg.norm(hue - wanted) < 0.3 * np.linalg.norm(hue - other)

@@ -1,3 +1,4 @@
+import re
 import struct
 from fractions import Fraction
 
@@ -41,9 +42,10 @@ def film(path, pictures, codec="libx264", pixels="yuv420p", rate=10, stamps=None
         if len(pictures):
             options = {"libx264": {"crf": "8", "g": "8"}, "libx265": {"x265-params": "log-level=none:keyint=8:qp=4"}}
             stream = container.add_stream(codec, rate, options.get(codec, {"crf": "4", "b": "1M", "g": "8"}))
-            stream.height, stream.width, stream.pix_fmt = *pictures[0].shape[:2], pixels
+            coder = stream.codec_context
+            coder.height, coder.width, coder.pix_fmt = *pictures[0].shape[:2], pixels
             for name, value in tags.items():
-                setattr(stream.codec_context, name, value)
+                setattr(coder, name, value)
             if turn:
                 stream.set_display_rotation(*turn)
             for stamp, picture in zip(stamps or range(len(pictures)), pictures, strict=True):
@@ -292,6 +294,15 @@ def test_rounded_timestamps_keep_an_even_pace(tmp_path, rate, step):
 def test_a_variable_rate_becomes_its_average(tmp_path):
     read = read_media(film(tmp_path / "a.webm", numbered(6), "libvpx", rate=20, stamps=[0, 2, 8, 9, 10, 11]))
     assert (numbers(read), read.rate) == ([0, 1, 1, 1, 3, 5], pytest.approx(10))
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mov", "libx264"), ("a.webm", "libvpx-vp9")])
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path, name, codec):
+    path = film(tmp_path / name, numbered(10), codec)
+    stored = path.read_bytes()
+    assert b"Lavf" in stored
+    path.write_bytes(re.sub(b"Lav[cf]", "Café".encode("latin-1"), stored))
+    assert numbers(read_media(path)) == list(range(10))
 
 
 def test_a_single_frame_is_a_photo(tmp_path, clip):

@@ -178,7 +178,8 @@ def test_a_photo_gives_the_same_recipe_at_400_and_at_4000_pixels(frame, tmp_path
         Image.fromarray(frame[0]).resize((width, width * 2 // 3), Image.Resampling.BICUBIC).save(folder / "photo.tif")
         given = Given.read(folder / "photo.tif", None, None, None)
         recipe = draft(find_subject(given.frames, None, nothing_found), 0, folder, print, name="photo")
-        footage = np.multiply(Image.open(folder / "subject" / "000.png").size, recipe.texture.scale)
+        subject = Image.open(folder / "subject" / "000.png")
+        footage = np.multiply(subject.crop(subject.getbbox()).size, recipe.texture.scale)
         tables = [dataclasses.asdict(each) for each in (recipe.look, *recipe.scatter)]
         return [*footage, *(value for table in tables for value in table.values() if isinstance(value, float | int))]
 

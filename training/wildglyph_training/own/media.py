@@ -133,7 +133,7 @@ def _read_file(request: _Request) -> Media:
             return _read_picture(image, request)
         file.seek(0)
         try:
-            container = av.open(file, "r", container_options=_ONE_FILE, metadata_errors="ignore")
+            container = av.open(file, "r", container_options=_ONE_FILE)
         except (av.FFmpegError, OSError) as error:
             raise WildglyphError(
                 f"{path} is cut off, or is not a JPEG, PNG, WebP, TIFF, GIF, MP4, MOV or WebM file."
