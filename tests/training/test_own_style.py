@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from safetensors import safe_open
 from safetensors.torch import load_file
 
 from wildglyph.engine import Renderer, Shape, Shot, Style
@@ -181,5 +182,16 @@ def test_a_network_that_diverges_keeps_its_best_state(tmp_path):
 
     loop.fit(lesson, 200, 0, CPU, tmp_path / "line-0.safetensors", Forgiving())
     weights = load_file(tmp_path / "line-0.safetensors")
-    assert said == [("line", 151)]
+    assert said == [("line", 181)]
     assert float(weights["weight"] + weights["bias"]) == pytest.approx(2, abs=0.2)
+
+
+@pytest.mark.parametrize("steps", [1, 20])
+def test_a_spike_that_passes_is_no_divergence(tmp_path, steps):
+    class Spiky(Line):
+        def losses(self):
+            return loop.Losses(super().losses().generator | {"range": torch.tensor(500.0 * (self.left % 100 < steps))})
+
+    loop.fit(Spiky(250), 200, 0, CPU, tmp_path / "line-0.safetensors")
+    with safe_open(tmp_path / "line-0.safetensors", "pt") as file:
+        assert file.metadata()["steps"] == "200"

@@ -19,7 +19,8 @@ from .overseer import Overseer, Progress
 CHECKPOINT = ".checkpoint"
 _EAGER_STEPS = 3  # cuDNN chooses its kernels, and Adam makes its state, before a step can be recorded.
 _REPORT_STEPS = 50
-_HOPELESS = 30  # Healthy runs stay under a total loss of 10.
+_HOPELESS = 30  # Healthy runs stay under a total loss of 10,
+_PATIENCE = 30  # but for spikes of fewer steps than this.
 _CRITIC_HASTE = 2  # A critic that learns no faster than its generator is fooled by fuzz.
 
 
@@ -64,6 +65,7 @@ def fit(
     done = trainer.restore(checkpoint) if checkpoint.exists() else Progress()
     last = saved = time.monotonic()
     deadline, first, values = last + overseer.begin(name, done), done.step, {}
+    spike = math.inf  # The step since which the losses have been hopeless.
     advance: Callable[[], dict[str, Tensor]] = trainer.advance
     while done.share < 1:
         lesson.schedule(done.share)
@@ -78,12 +80,13 @@ def fit(
         due = overseer.due(now - saved) or done.share == 1
         if due or device.type == "cpu" or done.step % _REPORT_STEPS == 1:
             values = {key: float(loss) for key, loss in losses.items()}
-            if not trainer.healthy(values):
+            spike = math.inf if trainer.healthy(values) else min(spike, done.step)
+            if done.step - spike >= (0 if done.share == 1 else _PATIENCE):
                 overseer.diverged(name, done.step)
                 trainer.average.load_state_dict(trainer.best.state_dict())
                 break
-        overseer.stepped(done, values, trainer.average)
-        if due:
+        overseer.stepped(done, values, trainer.average if spike == math.inf else trainer.best)
+        if due and spike == math.inf:
             trainer.store(checkpoint, done)
             torch.manual_seed(seed)
             overseer.saved(lambda: lesson.preview(trainer.average), result.with_name(f"{name}.png"))
