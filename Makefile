@@ -6,7 +6,7 @@ export ORT_DISABLE_TELEMETRY := 1
 test-python test-blender: export MALLOC_MMAP_THRESHOLD_ := 1000000000
 test-python test-blender: export MALLOC_TRIM_THRESHOLD_ := 1000000000
 
-.PHONY: demo test lint test-python test-blender extension extension-cuda gpu setup system-packages
+.PHONY: demo test lint test-python test-blender extension extension-cuda gpu setup blenders system-packages
 .NOTPARALLEL:
 
 demo: setup
@@ -24,7 +24,7 @@ test-python: setup
 
 # A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI. The others run side by
 # side, because neither keeps two cores busy.
-test-blender: $(BLENDERS:%=.venv-blender-%/ready)
+test-blender: blenders
 	@jobs=; tested=; skipped=; failed=; \
 	for version in $(BLENDERS); do \
 		folder=.venv-blender-$$version; \
@@ -54,6 +54,8 @@ gpu: setup
 	tools/set-up gpu
 
 setup: .venv/ready
+
+blenders: $(BLENDERS:%=.venv-blender-%/ready)
 
 system-packages:
 	@tools/install-system-packages
