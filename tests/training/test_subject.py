@@ -121,6 +121,15 @@ def test_an_empty_or_a_full_matte_is_refused_with_advice(frames, level, cause):
         find_subject(frames, matte, nothing_found)
 
 
+def test_a_solid_on_black_keeps_its_shading_but_thin_lights_still_glow():
+    disc = np.clip(100 * (0.7 - np.hypot(X, Y)), 0, 1)
+    solid = find_subject(laid((0.7 + 0.3 * X)[..., None], disc, (0, 0, 0)), None, nothing_found)
+    assert (solid.glows, len(solid.things)) == (False, 1)
+    assert solid.frames[0, np.hypot(X, Y) < 0.6, 3].min() == 255
+    arcs = find_subject(laid((0.8, 0.8, 1), disc * (np.sin(25 * X) > 0.8), (0, 0, 0)), None, nothing_found)
+    assert (arcs.glows, arcs.things) == (True, [])
+
+
 def test_a_glow_stays_translucent_within_a_hard_matte():
     matte = np.uint8(255 * ((puff() > 0) & (X < 0.3)))[None]
     subject = find_subject(laid((0.2, 0.5, 1), puff(), (0, 0, 0)), matte, nothing_found)

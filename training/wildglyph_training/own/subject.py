@@ -16,6 +16,7 @@ from .segments import Segment, Segmenter
 from .things import CutOut, Thing, choose, cut_out, hardness, interest, window
 
 _HARD, _CRISP = 0.6, 0.68  # Of `hardness`: for one thing, and for foliage as against a cloud.
+_BULKY = 0.6  # The share of a solid that lies well within its edge.
 _LEAST, _MOST = 0.002, 0.97  # Of the picture, for the matte.
 _OWN_MATTE = "give a matte that is white on the subject and black round it"
 
@@ -74,8 +75,12 @@ def _on_a_ground(frame: Pixels, vapour: Subject, ground: Ground, segmenter: Segm
     found = [each for each in found if hardness(each.mask, alpha) > _HARD or _within(each, alpha)]
     if chosen := _covering(found, colour, body):
         return _of_things(colour, chosen, f"{vapour.how}, with Segment Anything")
-    if ground.black or hardness(body, surveyed(ground.contrast(colour))) < _CRISP:
+    if hardness(body, surveyed(ground.contrast(colour))) < _CRISP:
         return None
+    if ground.black:  # Sparks and lightning have hard edges too, but no bulk.
+        bulky = (depth(body)[body] > 4).mean() > _BULKY
+        chosen = choose([Segment(part) for part in parts(body, 60)], colour) if bulky else []
+        return _of_things(colour, chosen, vapour.how) if chosen else None
     solid = straight(ground.key(colour, 0.55 * full))
     picture = solid / np.float32(255)
     cut_outs = [cut_out(tuft, picture, exact=True) for tuft in tufts(colour, body)]
