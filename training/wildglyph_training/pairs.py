@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 import torch.nn.functional as F
@@ -61,9 +62,9 @@ def sketched_pairs(sketch: Callable[[Tensor, float], Tensor], structure: Tensor)
     height, width = (-side % (ALIGN // COARSE) for side in structure.shape[2:])
     structure = F.pad(structure, (0, width, 0, height), "replicate")
     masks = (structure / COARSE + 0.5).clamp(0, 1)
-    sketches = torch.stack([distance(sketch(masks, level), REACH // COARSE) * COARSE for level in LEVELS], 1)
+    sketches = torch.stack([(distance(sketch(masks, level), REACH // COARSE) * COARSE).half() for level in LEVELS], 1)
     length = 1 if photo else HISTORY + 1
-    frames = structure[:, 0].clamp(-DEPTH, DEPTH).unfold(0, length, 1).permute(0, 3, 1, 2)
+    frames = structure[:, 0].clamp(-DEPTH, DEPTH).half().unfold(0, length, 1).permute(0, 3, 1, 2)
     return Pairs(
         torch.cat([sketches[length - 1 :].clamp(max=DEPTH), frames[:, None].expand(-1, len(LEVELS), -1, -1, -1)], 2)
     )
@@ -71,10 +72,14 @@ def sketched_pairs(sketch: Callable[[Tensor, float], Tensor], structure: Tensor)
 
 def laid_pairs(pieces: Plumes | Hanging | Drips | Undergrowth, words: Tensor) -> Pairs:
     """Lettering, and pieces of the footage laid along it."""
-    items = [[torch.cat([coarsen(word), pieces.lay(word[0], level)]).half() for level in LEVELS] for word in words]
-    return Pairs(torch.stack([torch.stack(item) for item in items]))
+    items = (torch.cat([coarsen(word), pieces.lay(word[0], level)]) for word in words for level in LEVELS)
+    first = next(items)
+    bank = first.new_empty((len(words), len(LEVELS), *first.shape), dtype=torch.half)
+    for slot, item in zip(bank.flatten(0, 1), chain([first], items), strict=True):  # Stacking would hold them twice.
+        slot.copy_(item)
+    return Pairs(bank)
 
 
 def plain_pairs(words: Tensor) -> Pairs:
     """Lettering with no target."""
-    return Pairs(coarsen(words)[:, None].repeat(1, len(LEVELS), 1, 1, 1))
+    return Pairs(coarsen(words).half()[:, None].repeat(1, len(LEVELS), 1, 1, 1))

@@ -30,7 +30,8 @@ def sketch(
     """Simplify consecutive frames, each fused with its neighbours, whose own motion the glyph network must add."""
     reach = int(fused * deformation) // 2
     mean = torch.stack([masks[max(0, index - reach) : index + reach + 1].mean(0) for index in range(len(masks))])
-    return network(smooth(mean, deformation), masks.new_full((1, 1, 1, 1), deformation))
+    level = masks.new_full((1, 1, 1, 1), deformation)
+    return torch.cat([network(smooth(few, deformation), level) for few in mean.split(8)])  # All at once take 1 GB.
 
 
 class SketchLesson(Lesson):

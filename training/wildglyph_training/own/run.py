@@ -166,7 +166,7 @@ class _Run:
 
 def _words(minutes: float) -> int:
     """How many to train on. Preparing each takes a few seconds."""
-    return round(min(3 + minutes, 44))
+    return round(min(3 + minutes, 32))
 
 
 def _same(first: Path, second: Path) -> bool:
