@@ -31,7 +31,8 @@ def sketch(
     reach = int(fused * deformation) // 2
     mean = torch.stack([masks[max(0, index - reach) : index + reach + 1].mean(0) for index in range(len(masks))])
     level = masks.new_full((1, 1, 1, 1), deformation)
-    return torch.cat([network(smooth(few, deformation), level) for few in mean.split(8)])  # All at once take 1 GB.
+    # A whole clip at once would take a gigabyte.
+    return torch.cat([network(smooth(few, deformation), level) for few in torch.split(mean, 8)])
 
 
 class SketchLesson(Lesson):
