@@ -29,8 +29,8 @@ class Batch:
 
 class Pairs:
     def __init__(self, bank: Tensor) -> None:
-        """`bank` is (items, levels, shape and frames, height, width): distances on the coarse grid."""
-        self.bank = bank.half()
+        """`bank` is (items, levels, shape and frames, height, width): distances on the coarse grid, in 16 bits."""
+        self.bank = bank
         self.deformations = bank.new_tensor(LEVELS, dtype=torch.float32)
         near = bank[:, -1, 0, ::4, ::4]
         # What is sparse and quick leaves no sketch, and then any place will do.

@@ -56,7 +56,7 @@ def _in_a_matte(vapour: Subject, segmenter: Segmenter) -> Subject | None:
     inner = alpha[depth(body) > 1.5]
     if hardness(body, alpha) < _HARD or (inner > 0.9).sum() < 0.8 * inner.size:
         return None
-    colour, found = _colour(vapour.frames[0]), [Segment(part) for part in parts(body, 60)]
+    colour, found = _colour(vapour.frames[0]), _islands(body)
     if len(found) < 3:  # They may touch.
         found += segmenter(colour, interest(colour) * body)
     chosen = _covering(found, colour, body) or tufts(colour, body)
@@ -79,7 +79,7 @@ def _on_a_ground(frame: Pixels, vapour: Subject, ground: Ground, segmenter: Segm
         return None
     if ground.black:  # Sparks and lightning have hard edges too, but no bulk.
         bulky = (depth(body)[body] > 4).mean() > _BULKY
-        chosen = choose([Segment(part) for part in parts(body, 60)], colour) if bulky else []
+        chosen = choose(_islands(body), colour) if bulky else []
         return _of_things(colour, chosen, vapour.how) if chosen else None
     solid = straight(ground.key(colour, 0.55 * full))
     picture = solid / np.float32(255)
@@ -125,6 +125,10 @@ def _glowing(frame: Pixels, ground: Ground | None) -> bool:
     glow = ground.key(_colour(frame), ground.full([_colour(frame)]))
     alpha = surveyed(glow[..., 3])
     return bool((alpha > 0.3).any()) and (incandescent(glow) or hardness(alpha > 0.3, alpha) < _CRISP)
+
+
+def _islands(body: Mask) -> list[Segment]:
+    return [Segment(part) for part in parts(body, 60)]
 
 
 def _covering(found: list[Segment], colour: Picture, body: Mask) -> list[Thing]:
