@@ -35,11 +35,11 @@ def example_inputs(network: nn.Module, height: int, width: int) -> dict[str, Ten
     }
 
 
-def to_onnx(network: nn.Module) -> bytes:
-    """For a canvas of any size that is a multiple of the network's stride. Weights are stored in half precision."""
+def traced(
+    network: nn.Module, inputs: dict[str, Tensor], outputs: list[str], axes: dict[str, dict[int, str]]
+) -> onnx.ModelProto:
+    """`axes` are those that may have any length."""
     network = copy.deepcopy(network).to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
-    inputs = example_inputs(network, 32, 32)
-    axes = {name: {2: "height", 3: "width"} for name in inputs if name in _CHANNELS}
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The tracing exporter is deprecated; its successor needs onnxscript.
@@ -48,12 +48,19 @@ def to_onnx(network: nn.Module) -> bytes:
             tuple(inputs.values()),
             file,  # type: ignore[arg-type]
             input_names=list(inputs),
-            output_names=["result"],
-            dynamic_axes=axes | {"result": {2: "result_height", 3: "result_width"}},
+            output_names=outputs,
+            dynamic_axes=axes,
             opset_version=17,
             dynamo=False,
         )
-    model = onnx.load_from_string(file.getvalue())
+    return onnx.load_from_string(file.getvalue())
+
+
+def to_onnx(network: nn.Module) -> bytes:
+    """For a canvas of any size that is a multiple of the network's stride. Weights are stored in half precision."""
+    inputs = example_inputs(network, 32, 32)
+    axes = {name: {2: "height", 3: "width"} for name in inputs if name in _CHANNELS}
+    model = traced(network, inputs, ["result"], axes | {"result": {2: "result_height", 3: "result_width"}})
     for weight in model.graph.initializer:  # onnxruntime folds the casts when it loads the model.
         name = weight.name
         weight.CopyFrom(

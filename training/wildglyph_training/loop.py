@@ -21,7 +21,6 @@ _EAGER_STEPS = 3  # cuDNN chooses its kernels, and Adam makes its state, before 
 _REPORT_STEPS = 50
 _HOPELESS = 30  # Healthy runs stay under a total loss of 10,
 _PATIENCE = 30  # but for spikes of fewer steps than this.
-_CRITIC_HASTE = 2  # A critic that learns no faster than its generator is fooled by fuzz.
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,9 @@ class Lesson(nn.Module):
     """What one network trains on. Its buffers are checkpointed with it."""
 
     learning_rate = 4e-4
+    critic_haste = 2.0  # A critic that learns no faster than its generator is fooled by fuzz.
     mixed_precision = True
+    recordable = True  # False if `losses` does some of its work on the CPU.
     usual_gradient: Tensor  # A running mean of the generator's and the critic's gradient norms.
 
     def __init__(self, generator: nn.Module, critic: nn.Module | None = None) -> None:
@@ -42,6 +43,10 @@ class Lesson(nn.Module):
         self.generator = generator
         self.critic = nn.ModuleList() if critic is None else critic
         self.register_buffer("usual_gradient", torch.zeros(2))
+
+    def optimiser(self, network: nn.Module, rate: Tensor) -> torch.optim.Optimizer:
+        """For the generator or the critic."""
+        return torch.optim.Adam(network.parameters(), rate, (0.5, 0.99), fused=True, capturable=rate.is_cuda)
 
     def schedule(self, share: float) -> None:
         """Called before each step, with the share of the run that is done. It must change tensors in place."""
@@ -70,7 +75,7 @@ def fit(
     while done.share < 1:
         lesson.schedule(done.share)
         trainer.set_rates(done, steps)
-        if device.type == "cuda" and done.step == first + _EAGER_STEPS:
+        if device.type == "cuda" and lesson.recordable and done.step == first + _EAGER_STEPS:
             advance = _recorded(trainer.advance)
         torch.manual_seed(seed * 10**7 + done.step)  # So that a resumed run draws the same batches.
         losses = advance()
@@ -98,11 +103,14 @@ def fit(
     checkpoint.unlink(missing_ok=True)
 
 
-def autocast(device: torch.device, wanted: bool = True) -> torch.autocast:
-    """To 16 bits, where the device is fast at that."""
+def halves(device: torch.device) -> bool:
+    """Whether the device is fast in 16 bits."""
     cuda = device.type == "cuda"
-    fast = torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, wanted and fast, cache_enabled=False)
+    return torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
+
+
+def autocast(device: torch.device, wanted: bool = True) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, wanted and halves(device), cache_enabled=False)
 
 
 class _Trainer:
@@ -114,18 +122,16 @@ class _Trainer:
         self._errors = [math.inf, math.inf]  # by a running mean: the latest, and the least.
         self._blend = torch.ones((), device=device)
         self._rates = [torch.zeros((), device=device) for _ in range(2)]
-        cuda = device.type == "cuda"
-        groups = [list(network.parameters()) for network in (lesson.generator, lesson.critic)]
         self._optimisers = [
-            torch.optim.Adam(group, rate, (0.5, 0.99), fused=True, capturable=cuda)
-            for group, rate in zip(groups, self._rates, strict=True)
-            if group
+            lesson.optimiser(network, rate)
+            for network, rate in zip((lesson.generator, lesson.critic), self._rates, strict=True)
+            if list(network.parameters())
         ]
 
     def set_rates(self, done: Progress, steps: int) -> None:
         likely = done.step / done.share if done.step else steps  # Fewer than `steps`, if time runs out first.
         share = min((done.step + 1) / min(300, likely / 10), 0.05 + 2 * (1 - done.share), 1)
-        for rate, haste in zip(self._rates, (1, _CRITIC_HASTE), strict=True):
+        for rate, haste in zip(self._rates, (1, self._lesson.critic_haste), strict=True):
             rate.fill_(self._lesson.learning_rate * share * haste)
         self._blend.fill_(min(1, 40 / likely))
 
@@ -155,7 +161,7 @@ class _Trainer:
             torch.autograd.backward(total, inputs=optimiser.param_groups[0]["params"], retain_graph=True)
         for optimiser, usual in zip(self._optimisers, self._lesson.usual_gradient, strict=False):
             # One freak batch is enough to wreck a network that has no normalisation.
-            gradients = [each.grad for each in optimiser.param_groups[0]["params"]]
+            gradients = [each.grad for each in optimiser.param_groups[0]["params"] if each.grad is not None]
             size = nn.utils.get_total_norm(gradients)
             allowed = torch.where(usual > 0, torch.minimum(size, 2 * usual), size)
             torch._foreach_mul_(gradients, allowed / (size + 1e-12))
