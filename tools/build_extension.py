@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHONS = ("3.11", "3.13")  # Blender 4.5's and 5.2's.
+FONTS = ("brotli==1.2.1", "contourpy==1.3.3", "fonttools==4.69.1")
 IMAGING = ("openexr==3.5.5", "pillow==13.0.0", "pypng==0.20220715.0")
 ONNXRUNTIME = "onnxruntime==1.32.0"
 ONNXRUNTIME_CUDA = "onnxruntime-gpu[cuda,cudnn]==1.32.0"
@@ -39,7 +40,7 @@ PLATFORMS = {
 
 
 def download_wheels(platform: Platform, folder: Path, *, cuda: bool) -> list[Path]:
-    requirements = [*IMAGING, ONNXRUNTIME_CUDA if cuda else platform.onnxruntime]
+    requirements = [*FONTS, *IMAGING, ONNXRUNTIME_CUDA if cuda else platform.onnxruntime]
     tags = [f"--platform={tag}" for tag in platform.tags]
     for python in platform.pythons:
         options = ["--quiet", "--only-binary=:all:", f"--python-version={python}", f"--dest={folder}", *tags]
@@ -65,8 +66,8 @@ def build(name: str, out: Path, *, cuda: bool) -> None:
         shutil.copytree(ROOT / "addon/wildglyph", source)
         shutil.copy(ROOT / "LICENSE", source)
         (source / "models").mkdir()
-        for style in (ROOT / "models").glob("*.wgstyle"):
-            shutil.copy(style, source / "models")
+        for model in (*(ROOT / "models").glob("*.wgstyle"), *(ROOT / "models").glob("alphabet*")):
+            shutil.copy(model, source / "models")
         wheels = [f"./wheels/{wheel.name}" for wheel in download_wheels(PLATFORMS[name], source / "wheels", cuda=cuda)]
         additions = f"platforms = {json.dumps([name])}\nwheels = {json.dumps(wheels)}\n"
         (source / "blender_manifest.toml").write_text(additions + manifest, encoding="utf-8")

@@ -82,6 +82,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words.add_argument("words", nargs="+", metavar="WORD")
     words.set_defaults(run=_words, hold=Timing.hold)
 
+    alphabet = commands.add_parser("alphabet", help="make a whole font from a few letters")
+    alphabet.add_argument(
+        "samples", type=Path, metavar="SAMPLES", help="a folder of pictures (A.png), a picture of a word, or a font"
+    )
+    alphabet.add_argument("--text", help="the spelling of the word in the picture")
+    alphabet.add_argument("--out", required=True, type=Path, metavar="FILE.ttf")
+    alphabet.add_argument("--name", help="in font menus (default: the name of --out)")
+    alphabet.add_argument("--model", type=Path, metavar="FILE", help="one that you trained (default: the bundled one)")
+    alphabet.set_defaults(run=_alphabet)
+
     for command in (countdown, words):
         _add_timing(command)
     for command in (render, countdown, words):
@@ -143,6 +153,13 @@ def _styles(options: argparse.Namespace) -> None:
         print(json.dumps([asdict(card) for card in cards], indent=1))
     else:
         print("\n".join(f"{card.name:10}{card.source:7}{card.description}" for card in cards))
+
+
+def _alphabet(options: argparse.Namespace) -> None:
+    from .engine.alphabet import Model, complete_font, read_samples  # Here, so that renders start without fontTools.
+
+    done = complete_font(read_samples(options.samples, options.text), options.out, options.name, Model(options.model))
+    print(f"Kept {len(done.given)} characters and added {len(done.added)}. Wrote {done.font} and {done.proof}.")
 
 
 def _render(options: argparse.Namespace) -> None:

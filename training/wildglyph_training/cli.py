@@ -53,6 +53,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sketch.add_argument("--lettering", type=int, default=66, metavar="WORDS")
     sketch.set_defaults(run=_sketch)
 
+    alphabet = commands.add_parser("alphabet", help="train the model that completes fonts")
+    alphabet.add_argument("fonts", type=Path, metavar="FONTS", help="holds a folder of font files for each family")
+    alphabet.add_argument("--out", required=True, type=Path, metavar="FILE.onnx")
+    alphabet.add_argument("--reader", action="store_true", help="train the reader that divides words instead")
+    alphabet.add_argument("--steps", type=int, help="default: 18000, or 3000 for the reader")
+    alphabet.add_argument("--batch", type=int, default=16, metavar="FONTS")
+    alphabet.set_defaults(run=_alphabet)
+
     judge = commands.add_parser("evaluate", help="picture and score a style beside plain alternatives")
     judge.add_argument("style", metavar="NAME_OR_FILE")
     judge.add_argument("--footage", type=Path, metavar="DIR", help="where its recipe's paths start")
@@ -60,11 +68,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     judge.add_argument("--quick", action="store_true", help="read only a few words")
     judge.set_defaults(run=_evaluate)
 
-    for command in (recipe, sketch):
+    for command in (recipe, sketch, alphabet):
         command.add_argument("--work", type=Path, default="runs", metavar="DIR", help="for checkpoints and previews")
     for command in (style, recipe):
         command.add_argument("--features", type=Path, metavar="FILE", help="VGG-16 weights (default: download them)")
-    for command in (style, recipe, sketch):
+    for command in (style, recipe, sketch, alphabet):
         command.add_argument("--device", choices=("auto", "cuda", "cpu"), default="auto")
     return parser.dispatch(arguments)
 
@@ -108,6 +116,19 @@ def _sketch(options: argparse.Namespace) -> None:
         torch.manual_seed(0)
         fit(SketchLesson(SketchNet(), lettering(options.lettering, 0).to(device)), options.steps, 0, device, weights)
     options.out.write_bytes(weights.read_bytes())
+    print(f"Wrote {options.out}.")
+
+
+def _alphabet(options: argparse.Namespace) -> None:
+    from .alphabet.run import build_model, build_reader  # Here, so that recipes train without OpenCV.
+
+    steps, work = options.steps or (3000 if options.reader else 18_000), options.work / "alphabet"
+    if min(steps, options.batch) < 1:
+        raise WildglyphError("Steps and batch must be at least 1.")
+    if options.reader:
+        build_reader(options.fonts, options.out, work, steps)
+    else:
+        build_model(options.fonts, options.out, work, steps, options.batch, _device(options.device))
     print(f"Wrote {options.out}.")
 
 

@@ -3,6 +3,7 @@
 import bpy
 
 from . import (
+    alphabet_operators,
     bake,
     delivery,
     icons,
@@ -29,6 +30,7 @@ _CLASSES = (
     panel.WILDGLYPH_PT_effect,
     training_panel.WILDGLYPH_PT_training,
     *subpanels.CLASSES,
+    *alphabet_operators.CLASSES,
 )
 
 

@@ -44,7 +44,7 @@ class Child:
         self.scratch = Path(self._scratch.name)
         self._process: Any = None
 
-    def start(self, module: str, *arguments: Path) -> None:
+    def start(self, module: str, *arguments: Path | str) -> None:
         """Run one of the package's modules. It imports from where Blender does, bundled wheels included."""
         package = Path(__file__).parents[1]
         self.run(

@@ -18,7 +18,17 @@ _PLAIN = 0.6  # The share of an opaque image's border that must be ground.
 
 def cut_out(source: Path | str | Image.Image) -> NDArray[np.uint8]:
     """(height, width, 4) sRGB with straight alpha."""
-    name = "The image" if isinstance(source, Image.Image) else f"The image {source}"
+    pixels, name = read_picture(source), _called(source)
+    if pixels[..., 3].min() > 127:
+        _lift_from_ground(pixels, name)
+    if not pixels[..., 3].any():
+        raise WildglyphError(f"{name} is blank: there is nothing to draw.")
+    return pixels
+
+
+def read_picture(source: Path | str | Image.Image) -> NDArray[np.uint8]:
+    """Upright, as (height, width, 4) sRGB with straight alpha."""
+    name = _called(source)
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = source if isinstance(source, Image.Image) else Image.open(source)
@@ -27,15 +37,14 @@ def cut_out(source: Path | str | Image.Image) -> NDArray[np.uint8]:
         image = ImageOps.exif_transpose(image)
         if image.mode.startswith("I"):  # Converting 16-bit grey would clip it.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        pixels = np.array(image.convert("RGBA"))
+        return np.array(image.convert("RGBA"))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         cause = "was not found" if isinstance(error, FileNotFoundError) else f"cannot be read: {error}"
         raise WildglyphError(f"{name} {cause}.") from error
-    if pixels[..., 3].min() > 127:
-        _lift_from_ground(pixels, name)
-    if not pixels[..., 3].any():
-        raise WildglyphError(f"{name} is blank: there is nothing to draw.")
-    return pixels
+
+
+def _called(source: Path | str | Image.Image) -> str:
+    return "The image" if isinstance(source, Image.Image) else f"The image {source}"
 
 
 def _lift_from_ground(pixels: NDArray[np.uint8], name: str) -> None:

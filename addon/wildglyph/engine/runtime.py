@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class Runtime:
                 raise WildglyphError(f"CUDA is not available: {obstacle}.")
             self.note = f"Running on the CPU: {obstacle}."
         try:
-            self._sessions = {name: self._open(model, [_CPU]) for name, model in style.networks.items()}
+            self._sessions = {name: open_session(model) for name, model in style.networks.items()}
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise WildglyphError(f"The style {style.path} is damaged: {error}") from error
 
@@ -60,22 +61,24 @@ class Runtime:
             self._ort.preload_dlls()
             providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
             for name, model in self.style.networks.items():
-                self._sessions[name] = self._open(model, providers)
+                self._sessions[name] = open_session(model, providers)
                 if _CUDA not in self._sessions[name].get_providers():
                     break
             else:
                 return None
         return "CUDA did not load (it needs an NVIDIA GPU, a driver for CUDA 13, and NVIDIA's libraries)"
 
-    def _open(self, model: bytes, providers: list[Any]) -> Any:
-        options = self._ort.SessionOptions()
-        # Sessions take turns, and idle threads that spin would starve the next one and the PNG encoder.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        if hasattr(os, "sched_getaffinity") and len(cores := os.sched_getaffinity(0)) != os.cpu_count():
-            options.intra_op_num_threads = len(cores)  # onnxruntime would count the cores that it may not use too.
-        session = self._ort.InferenceSession(model, options, providers)
-        session.disable_fallback()  # A silent change of device would make `note` untrue.
-        return session
+
+def open_session(model: bytes, providers: Sequence[Any] = (_CPU,)) -> Any:
+    onnxruntime = import_onnxruntime()
+    options = onnxruntime.SessionOptions()
+    # Sessions take turns, and idle threads that spin would starve the next one and the PNG encoder.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if hasattr(os, "sched_getaffinity") and len(cores := os.sched_getaffinity(0)) != os.cpu_count():
+        options.intra_op_num_threads = len(cores)  # onnxruntime would count the cores that it may not use too.
+    session = onnxruntime.InferenceSession(model, options, providers)
+    session.disable_fallback()  # A silent change of device would make a Runtime's `note` untrue.
+    return session
 
 
 def import_onnxruntime() -> Any:

@@ -16,12 +16,12 @@ from .words import WORDS, Word
 
 def read(pixels: Pixels) -> str:
     """What Tesseract makes of the outline, without spaces."""
-    return _tesseract([_line(pixels)])[0]
+    return read_lines([_line(pixels)])[0]
 
 
 def readings(artist: Artist, deformation: float, words: tuple[Word, ...], seed: int = 0) -> dict[str, str]:
     """What is read for each word, both without spaces."""
-    found = _tesseract([_line(artist(Take(word, deformation, seed=seed))[0]) for word in words])
+    found = read_lines([_line(artist(Take(word, deformation, seed=seed))[0]) for word in words])
     return {word.text.replace(" ", ""): text for word, text in zip(words, found, strict=True)}
 
 
@@ -43,7 +43,7 @@ def _line(pixels: Pixels) -> Image.Image:
     return ImageOps.invert(ImageOps.expand(line, 12))
 
 
-def _tesseract(lines: list[Image.Image]) -> list[str]:
+def read_lines(lines: list[Image.Image]) -> list[str]:
     """Each line is a page of one file, because starting Tesseract takes longer than reading."""
     tiff = io.BytesIO()
     lines[0].save(tiff, "TIFF", save_all=True, append_images=lines[1:])

@@ -1,0 +1,1 @@
+"""JointFontGAN: a whole alphabet from a few letters."""
