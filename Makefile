@@ -20,6 +20,7 @@ lint: setup
 	$(BIN)/mypy
 
 test-python: setup
+	tools/install-vulkan
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore tests/blender
 
 # A Blender whose Python cannot be had is skipped, unless ALL_BLENDERS is set, as it is in CI. The others run side by

@@ -17,7 +17,7 @@ import torch
 from torch import Tensor, nn
 
 from wildglyph.engine import Renderer, Shape, Shot, write_frames
-from wildglyph.engine.runtime import import_onnxruntime
+from wildglyph.engine.devices import import_onnxruntime
 
 FRAMES = 48
 JOBS = (  # Text, style, canvas.

@@ -16,6 +16,7 @@ PYTHONS = ("3.11", "3.13")  # Blender 4.5's and 5.2's.
 FONTS = ("brotli==1.2.1", "contourpy==1.3.3", "fonttools==4.69.1")
 IMAGING = ("openexr==3.5.5", "pillow==13.0.0", "pypng==0.20220715.0")
 ONNXRUNTIME = "onnxruntime==1.32.0"
+WEBGPU = "onnxruntime-ep-webgpu==0.5.0"
 ONNXRUNTIME_CUDA = "onnxruntime-gpu[cuda,cudnn]==1.32.0"
 
 
@@ -23,6 +24,7 @@ ONNXRUNTIME_CUDA = "onnxruntime-gpu[cuda,cudnn]==1.32.0"
 class Platform:
     tags: tuple[str, ...]  # The wheel tags that it runs.
     has_cuda: bool = False
+    has_webgpu: bool = True
     onnxruntime: str = ONNXRUNTIME
     pythons: tuple[str, ...] = PYTHONS
 
@@ -35,12 +37,15 @@ PLATFORMS = {
     "windows-x64": Platform(("win_amd64",), has_cuda=True),
     "macos-arm64": Platform(("macosx_14_0_arm64",)),
     # The last onnxruntime and the last Blender for Intel Macs.
-    "macos-x64": Platform(("macosx_13_0_x86_64",), onnxruntime="onnxruntime==1.23.2", pythons=("3.11",)),
+    "macos-x64": Platform(
+        ("macosx_13_0_x86_64",), onnxruntime="onnxruntime==1.23.2", pythons=("3.11",), has_webgpu=False
+    ),
 }
 
 
 def download_wheels(platform: Platform, folder: Path, *, cuda: bool) -> list[Path]:
     requirements = [*FONTS, *IMAGING, ONNXRUNTIME_CUDA if cuda else platform.onnxruntime]
+    requirements += [WEBGPU] * platform.has_webgpu
     tags = [f"--platform={tag}" for tag in platform.tags]
     for python in platform.pythons:
         options = ["--quiet", "--only-binary=:all:", f"--python-version={python}", f"--dest={folder}", *tags]

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import arguments as read
+from .doctor import findings
 from .engine import (
     CONTROLS,
     DEVICES,
@@ -61,6 +62,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     styles = commands.add_parser("styles", help="list the bundled styles")
     styles.add_argument("--json", action="store_true", help="print each style's whole card")
     styles.set_defaults(run=_styles)
+
+    doctor = commands.add_parser("doctor", help="say which devices work, and why others do not")
+    doctor.add_argument("--json", action="store_true", help="print each line as an object")
+    doctor.set_defaults(run=_doctor)
 
     render = commands.add_parser("render", help="write a title or a logo as frames")
     source = render.add_mutually_exclusive_group(required=True)
@@ -155,6 +160,11 @@ def _styles(options: argparse.Namespace) -> None:
         print("\n".join(f"{card.name:10}{card.source:7}{card.description}" for card in cards))
 
 
+def _doctor(options: argparse.Namespace) -> None:
+    for line in findings():
+        print(json.dumps({"finding": line}) if options.json else line, flush=True)
+
+
 def _alphabet(options: argparse.Namespace) -> None:
     from .engine.alphabet import Model, complete_font, read_samples  # Here, so that renders start without fontTools.
 
@@ -216,8 +226,10 @@ def _write(options: argparse.Namespace, shape: Shape | Cues, frames: range, heig
     for frame in (wanted[0], wanted[-1]):
         shot.check_frame(frame)
     renderer = Renderer(shot, options.device)
-    print(renderer.device_note, flush=True)
+    print(note := renderer.device_note, flush=True)
     for count, _ in enumerate(write_frames(renderer, options.out, wanted, options.format, options.matte), 1):
+        if renderer.device_note != note:
+            print(note := renderer.device_note, flush=True)
         if sys.stdout.isatty():
             print(f"{count}/{len(wanted)}", end="\r", flush=True)
     print(f"Wrote {len(wanted)} frame{'s' * (len(wanted) > 1)}.")

@@ -31,18 +31,19 @@ class Request(TypedDict):
     serial: int
     shot: str  # A file, whose name changes whenever its content does.
     frame: int
+    device: str
     corners: list[tuple[float, ...]]
 
 
 @lru_cache(_EFFECTS)
-def _preview(_effect: int) -> Preview:
-    return Preview()
+def _preview(_effect: int, device: str) -> Preview:
+    return Preview(device)
 
 
 def _answer(request: Request, folder: str) -> Iterator[dict[str, Any] | None]:
     """Reports, and None wherever a newer request may take over."""
     try:
-        for pixels in _preview(request["effect"]).pictures(_load(request["shot"]), request["frame"]):
+        for pixels in _preview(request["effect"], request["device"]).pictures(_load(request["shot"]), request["frame"]):
             if pixels is None:
                 yield None
                 continue

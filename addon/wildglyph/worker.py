@@ -17,9 +17,11 @@ from typing import TypedDict
 
 from .engine import Renderer, Shot, Style, WildglyphError, fingerprints, write_frames
 from .engine.output import frame_file, halo_file, matte_file
+from .engine.session import Session
 
 
 class Job(TypedDict):
+    device: str
     folder: str
     format: str
     matte: bool
@@ -43,12 +45,19 @@ def reporting() -> Iterator[Callable[..., None]]:
 
 
 def bake(shot: Shot, job: Job, report: Callable[..., None]) -> None:
-    renderer = Renderer(shot)
+    session = Session(job["device"])
+    while not _bake_on_one_device(Renderer(shot, session), job, report):
+        report(written=0, reused=0)
+
+
+def _bake_on_one_device(renderer: Renderer, job: Job, report: Callable[..., None]) -> bool:
+    """False if the GPU fails on the way."""
+    shot, note = renderer.shot, renderer.device_note
     # Fire is chaotic: another computer or device draws other flames, which would jump if spliced onto these.
-    maker = f"{platform.node()} {platform.machine()} {renderer.device_note} {job['format']}"
+    maker = f"{platform.node()} {platform.machine()} {note} {job['format']}"
     prints = [hashlib.sha256(f"{maker} {each}".encode()).hexdigest()[:20] for each in fingerprints(shot)]
     luminous = Style.open(shot.texture or shot.style).card.luminous
-    report(device=renderer.device_note, fingerprints=prints, luminous=luminous)
+    report(device=note, fingerprints=prints, luminous=luminous)
     changed, reused = [], 0
     for frame, fingerprint in zip(shot.frames, prints, strict=True):
         if fingerprint in job["old_frames"] and _copy(job, job["old_frames"][fingerprint], frame):
@@ -58,7 +67,10 @@ def bake(shot: Shot, job: Job, report: Callable[..., None]) -> None:
             changed.append(frame)
     written = write_frames(renderer, job["folder"], changed, job["format"], job["matte"], bleed=True, halo=True)
     for count, _ in enumerate(written, reused + 1):
+        if renderer.device_note != note:
+            return False
         report(written=count)
+    return True
 
 
 def _copy(job: Job, old_frame: int, frame: int) -> bool:

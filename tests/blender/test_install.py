@@ -74,3 +74,18 @@ def test_removing_the_effect_restores_the_text(studio):
     assert bpy.context.object == studio.text
     assert not studio.text.wildglyph.enabled
     assert [*studio.text.children, *bpy.data.meshes, *bpy.data.materials] == []
+
+
+def test_preferences_choose_the_device_and_say_which_work(studio, extension):
+    preferences = bpy.context.preferences.addons[extension.__name__].preferences
+    assert bpy.ops.wildglyph.check_devices() == {"FINISHED"}
+    findings = " ".join(extension.blender.preferences.findings)
+    assert "ms on the CPU" in findings
+    assert "WebGPU" in findings
+    assert "provider cannot be loaded" not in findings  # The zip brings it.
+    preferences.device = "cpu"
+    try:
+        studio.bake()
+    finally:
+        preferences.device = "auto"
+    assert studio.text.wildglyph.last_bake.endswith("Running on the CPU.")

@@ -9,7 +9,7 @@ from PIL import Image
 
 from wildglyph.cli import main
 from wildglyph.engine import Renderer, Shape, Shot
-from wildglyph.engine.runtime import import_onnxruntime
+from wildglyph.engine.devices import import_onnxruntime
 
 without_cuda = pytest.mark.skipif(
     "CUDAExecutionProvider" in import_onnxruntime().get_available_providers(), reason="this onnxruntime has CUDA"

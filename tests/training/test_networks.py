@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from wildglyph.engine.runtime import import_onnxruntime
+from wildglyph.engine.devices import import_onnxruntime
 from wildglyph_training.export import example_inputs, to_onnx
 from wildglyph_training.networks import DetailNet, GlyphNet, PieceNet, PredictNet, ResBlock, TextureNet, UNet, turn_over
 from wildglyph_training.recipe import Look

@@ -1,7 +1,7 @@
 """Complete Alphabet's work: drawn letters as pictures, and the font that a child process makes of them."""
 
 import itertools
-import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,8 @@ from PIL import Image
 
 from ..engine import WildglyphError
 from ..engine.drawing import Polygons
+from .command import Command
 from .geometry import Points, read_faces, transformed
-from .process import Child
 from .sheet import find_axes
 from .storage import file_stem
 from .user_folder import user_folder
@@ -20,27 +20,14 @@ _PIXELS, _LONGEST = 3e6, 6000  # Of a picture of letters.
 _MARGIN = 8
 
 
-class _Completion(Child):
-    def failure(self, status: int, last_words: str) -> str:
-        refusal = last_words.removeprefix("wildglyph: ").replace(f"{self.scratch / 'word.png'}", "of the curves")
-        return refusal if last_words.startswith("wildglyph: ") else super().failure(status, last_words)
-
-
 def make_font(source: Path | dict[str, Points], spelling: str, name: str) -> Path:
     """From a file, a folder, or triangles by the names of their objects. It never replaces an earlier font."""
     numbers = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (user_folder() / "fonts" / f"{file_stem(name)}{number}.ttf" for number in numbers)
-    out, child = next(path for path in paths if not path.exists()), _Completion("alphabet")
-    try:
-        if isinstance(source, dict):
-            source = _pictures(source, bool(spelling), child.scratch)
-        text = [f"--text={spelling}"] if spelling else []
-        child.start("cli", "alphabet", source, f"--out={out}", f"--name={name}", *text)
-        while not child.finished:
-            list(child.reports())
-            time.sleep(0.01)
-    finally:
-        child.close()
+    out, text = next(path for path in paths if not path.exists()), [f"--text={spelling}"] * bool(spelling)
+    with closing(Command("alphabet")) as command:
+        file = _pictures(source, bool(spelling), command.scratch) if isinstance(source, dict) else source
+        command.finish("alphabet", file, f"--out={out}", f"--name={name}", *text)
     return out
 
 
@@ -64,8 +51,8 @@ def _pictures(letters: dict[str, Points], as_word: bool, folder: Path) -> Path:
 
     if as_word:
         word = np.concatenate(list(letters.values()))
-        _paint(word, _scale(word), folder / "word.png")
-        return folder / "word.png"
+        _paint(word, _scale(word), folder / "selected curves.png")
+        return folder / "selected curves.png"
     scale = min(map(_scale, letters.values())) / 2
     for number, (name, triangles) in enumerate(sorted(letters.items())):
         if not (character := character_named(name)):

@@ -10,6 +10,7 @@ from bpy.types import Context, Object
 from ..engine import WildglyphError
 from ..worker import Job
 from . import delivery, record, storage, viewport
+from .chosen import preference
 from .operator_base import being_baked
 from .process import Child
 from .properties import effect, is_source
@@ -108,6 +109,7 @@ def cancel_all() -> None:
 def _job(text: Object, frames: storage.Frames) -> Job:
     _, old = current_bake(text) or (None, frames)
     return Job(
+        device=preference("device", "auto"),
         folder=str(frames.folder),
         format=frames.format,
         matte=frames.matte,

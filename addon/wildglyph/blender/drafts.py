@@ -11,6 +11,7 @@ from ..engine import WildglyphError
 from ..previewer import Request
 from . import library
 from .camera import projection
+from .chosen import preference
 from .process import Child
 from .properties import effect
 from .sampling import Samples, build_shot, glance_values, is_drawn, scene_frames
@@ -114,7 +115,12 @@ class Drafts:
         frame = shown_frame(scene_frames(scene), scene.frame_current, effect(text).loop)
         self._child.send(
             Request(
-                effect=text.session_uid, serial=draft.latest, shot=str(draft.shot), frame=frame, corners=draft.corners
+                effect=text.session_uid,
+                serial=draft.latest,
+                shot=str(draft.shot),
+                frame=frame,
+                device=preference("device", "auto"),
+                corners=draft.corners,
             )
         )
         draft.awaited, draft.busy = draft.latest, True

@@ -3,14 +3,12 @@
 import sys
 from pathlib import Path
 
-import bpy
-
 from ..engine import WildglyphError
+from .chosen import preference
 from .process import Child
 from .storage import absolute
 from .user_folder import default_environment
 
-ADDON = __name__.rsplit(".", 2)[0]
 SET_UP = f"{'py' if sys.platform == 'win32' else 'python3'} tools/make_trainer.py"
 ADVICE = "To install it, run this in Wildglyph's source folder:"
 
@@ -58,7 +56,5 @@ def obstacle() -> str:
 
 
 def _chosen() -> Path | None:
-    assert bpy.context.preferences
-    addon = bpy.context.preferences.addons.get(ADDON)
-    path = getattr(addon and addon.preferences, "trainer", "").strip()
+    path = preference("trainer", "").strip()
     return absolute(path) if path else None

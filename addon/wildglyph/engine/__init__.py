@@ -3,13 +3,13 @@
 from .controls import CONTROLS, Control
 from .countdown import Timing, number_labels, set_numbers
 from .cues import MORPH, Cues
+from .devices import DEVICES
 from .errors import WildglyphError
 from .fingerprint import fingerprints
 from .formats import FORMATS
 from .output import write_frames
 from .preview import Preview
 from .renderer import Renderer
-from .runtime import DEVICES
 from .shape import Shape, canvas_extent
 from .shot import Shot
 from .style import Card, Style, bundled_styles

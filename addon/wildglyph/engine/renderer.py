@@ -31,6 +31,7 @@ class Renderer:
         self.shot = shot
         self._session = Session(device) if isinstance(device, str) else device
         shaper, self._texture = (self._session.runtime(name) for name in (shot.style, shot.texture or shot.style))
+        self._runtimes = shaper, self._texture
         self._card = shaper.style.card
         borrowed = self._texture.style.card != self._card
         self._strewing = Strewing(grow(self._texture, shot.seed, borrowed), shot.seed, shot.period)
@@ -47,8 +48,12 @@ class Renderer:
 
     @property
     def device_note(self) -> str:
-        """One line that says which device runs, and why not CUDA."""
-        return self._texture.note
+        """One line that says which device runs, and why not a faster one. It changes if a GPU fails."""
+        return " ".join({runtime.note: 0 for runtime in self._runtimes})
+
+    @property
+    def device(self) -> str:
+        return self._texture.device
 
     def frame(self, number: int, bits: int = 8) -> Pixels:
         """(height, width, 4) sRGB with straight alpha, in 8 or 16 bits, row 0 at the top."""

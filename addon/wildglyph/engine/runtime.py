@@ -1,44 +1,38 @@
-"""Runs a style's networks in onnxruntime, on the device that really loads."""
+"""Runs a style's networks, on the first device that really works."""
 
-import contextlib
-import io
-import os
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from .devices import DEVICES, NAMES, UnavailableError, gist, open_session
 from .errors import WildglyphError
 from .fields import Field
 from .style import Style
 
-DEVICES = ("auto", "cuda", "cpu")
-_CUDA = "CUDAExecutionProvider"
-_CPU = "CPUExecutionProvider"
+_ASTRAY = 0.05  # The share by which a GPU's picture may differ from the CPU's. TF32 costs about 0.01.
 
 
 class Runtime:
-    """One session for each of a style's networks. `note` says which device runs them, and why."""
+    """One session for each of a style's networks. With `auto`, a GPU that fails hands over to the CPU."""
 
     def __init__(self, style: Style, device: str = "auto") -> None:
         if device not in DEVICES:
             raise WildglyphError(f"Unknown device {device!r}. Choose from {', '.join(DEVICES)}.")
-        self._ort = import_onnxruntime()
-        self.style = style
-        self._sessions: dict[str, Any] = {}
-        self.note = "Running on the CPU."
-        if device != "cpu":
-            obstacle = self._open_on_cuda()
-            if not obstacle:
-                self.note = "Running on CUDA."
-                return
-            if device == "cuda":
-                raise WildglyphError(f"CUDA is not available: {obstacle}.")
-            self.note = f"Running on the CPU: {obstacle}."
-        try:
-            self._sessions = {name: open_session(model) for name, model in style.networks.items()}
-        except Exception as error:  # onnxruntime's errors share no narrower base.
-            raise WildglyphError(f"The style {style.path} is damaged: {error}") from error
+        self.style, self._free = style, device == "auto"
+        self._obstacles: list[str] = []
+        for each in NAMES if self._free else [device]:
+            try:
+                self._open(each)
+                break
+            except UnavailableError as obstacle:
+                if not self._free:
+                    raise WildglyphError(f"{NAMES[each]} is not available: {obstacle}.") from obstacle
+                self._obstacles.append(str(obstacle))
+
+    @property
+    def note(self) -> str:
+        """Which device runs, and why not a faster one."""
+        return f"Running on {NAMES[self.device]}{': ' * bool(self._obstacles)}{'; '.join(self._obstacles)}."
 
     def run(self, network: str, **inputs: Field | float) -> Field:
         """Planes go in and come out as (channels, height, width); a float is a scalar input such as the deformation."""
@@ -48,46 +42,37 @@ class Runtime:
         }
         try:
             result: Field = self._sessions[network].run(None, feed)[0][0]
-        except Exception as error:
-            raise WildglyphError(f"The {network} network of {self.style.path} failed: {error}") from error
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            if self.device == "cpu" or not self._free:
+                raise WildglyphError(f"The {network} network of {self.style.path} failed: {error}") from error
+            self._obstacles = [f"{NAMES[self.device]} failed part of the way through ({gist(error)})"]
+            self._open("cpu")
+            return self.run(network, **inputs)
         return result
 
-    def _open_on_cuda(self) -> str | None:
-        """Open every session on the GPU, or return what stands in the way."""
-        if _CUDA not in self._ort.get_available_providers():
-            return "this build of onnxruntime has no CUDA support"
-        # onnxruntime lists CUDA even when it cannot load it, then prints and falls back: trust only the session.
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(Exception):
-            self._ort.preload_dlls()
-            providers = [(_CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}), _CPU]
-            for name, model in self.style.networks.items():
-                self._sessions[name] = open_session(model, providers)
-                if _CUDA not in self._sessions[name].get_providers():
-                    break
-            else:
-                return None
-        return "CUDA did not load (it needs an NVIDIA GPU, a driver for CUDA 13, and NVIDIA's libraries)"
+    def _open(self, device: str) -> None:
+        try:
+            networks = self.style.networks.items()
+            sessions = {name: open_session(model, device, software=not self._free) for name, model in networks}
+        except (UnavailableError, WildglyphError):
+            raise
+        except Exception as error:
+            raise WildglyphError(f"The style {self.style.path} is damaged: {error}") from error
+        if device != "cpu":
+            _try_out(sessions["texture"], self.style.networks["texture"], NAMES[device])
+        self.device, self._sessions = device, sessions
 
 
-def open_session(model: bytes, providers: Sequence[Any] = (_CPU,)) -> Any:
-    onnxruntime = import_onnxruntime()
-    options = onnxruntime.SessionOptions()
-    # Sessions take turns, and idle threads that spin would starve the next one and the PNG encoder.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    if hasattr(os, "sched_getaffinity") and len(cores := os.sched_getaffinity(0)) != os.cpu_count():
-        options.intra_op_num_threads = len(cores)  # onnxruntime would count the cores that it may not use too.
-    session = onnxruntime.InferenceSession(model, options, providers)
-    session.disable_fallback()  # A silent change of device would make a Runtime's `note` untrue.
-    return session
-
-
-def import_onnxruntime() -> Any:
-    """onnxruntime, with its telemetry and its logging off."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, at import.
+def _try_out(session: Any, model: bytes, name: str) -> None:
+    """A driver may load and still not work, or give nonsense."""
+    chance = np.random.default_rng(0)
+    feed = {
+        each.name: chance.random([side if isinstance(side, int) else 32 for side in each.shape], np.float32)
+        for each in session.get_inputs()
+    }
     try:
-        import onnxruntime
-    except ImportError as error:
-        raise WildglyphError(f"onnxruntime cannot be loaded ({error}). Install Wildglyph again.") from error
-    onnxruntime.disable_telemetry_events()
-    onnxruntime.set_default_logger_severity(4)
-    return onnxruntime
+        found, expected = (each.run(None, feed)[0] for each in (session, open_session(model)))
+    except Exception as error:
+        raise UnavailableError(f"{name} loads but fails, so check the graphics driver ({gist(error)})") from error
+    if not np.abs(found - expected).mean() <= _ASTRAY * np.abs(expected).mean() + 1e-3:
+        raise UnavailableError(f"{name} gives wrong pictures, so check the graphics driver")

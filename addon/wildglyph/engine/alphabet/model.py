@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..devices import open_session
 from ..errors import WildglyphError
 from ..fields import Field, distance_to
-from ..runtime import open_session
 from ..style import models_folder
 from .frame import CHARACTERS, OUTSIDE, SIDE, SPAN, bones, reach
 from .outline import Outline, ring_area

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ..devices import open_session
 from ..fields import Field
-from ..runtime import open_session
 from ..style import models_folder
 from .frame import CHARACTERS
 
