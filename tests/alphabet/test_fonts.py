@@ -12,10 +12,12 @@ from wildglyph.engine.alphabet import Model, complete_font, read_samples
 from wildglyph.engine.alphabet.base_font import outline_of
 from wildglyph.engine.alphabet.font_file import CAP
 from wildglyph.engine.alphabet.frame import CHARACTERS
+from wildglyph.engine.alphabet.hollow import are_hollow
 from wildglyph.engine.alphabet.slant import slant_of
+from wildglyph.engine.fields import dilate
 from wildglyph_training.alphabet.judging import broken, readings
 
-# The model trained on none of these families.
+# None of these fonts is in the model's training set.
 HANDS = {
     "bold": ("Cantarell-ExtraBold", "BRAVEs"),
     "hairline": ("Cantarell-Thin", "Hamper"),
@@ -39,7 +41,7 @@ def test_a_font_is_sound_legible_and_like_its_samples(desk, made):
     face, word, done = made
     assert desk.sanitised(done.font)
     assert set(done.given) == set(word)
-    assert set(CHARACTERS + "ÀÇÉÑÖÅéïøšžőą\u2019\u2013 ".replace("ø", "")) <= set(done.given + done.added)
+    assert set(CHARACTERS + "ÀÇÉÑÖÅéïšžőą\u2019\u2013 ") <= set(done.given + done.added)
     read = [seen for kind in readings(done.font).values() for each, seen in kind if each.isalnum()]
     assert np.mean(read) > 0.93
     assert not broken(done.font, "".join(each for each in CHARACTERS[:62] if each not in word))
@@ -49,9 +51,7 @@ def test_a_font_is_sound_legible_and_like_its_samples(desk, made):
         new(each).thickness / new("H").size[1] / real(each).thickness * real("H").size[1] for each in "DLUhnu035"
     ]
     assert 0.85 < np.median(weights) < 1.2
-    assert slant_of(new("N")) == pytest.approx(slant_of(real("H")), abs=0.07) or slant_of(new("I")) == pytest.approx(
-        slant_of(real("H")), abs=0.07
-    )
+    assert slant_of(new("L")) == pytest.approx(slant_of(real("L")), abs=0.07)
     assert all(desk.likeness(new(each), desk.ink(face, each, 300)) > 0.6 for each in word)
 
 
@@ -122,3 +122,13 @@ def test_the_model_is_small_and_others_are_refused(desk, tmp_path):
     (tmp_path / "cut.onnx").write_bytes(desk.model.path.read_bytes()[:1000])
     with pytest.raises(WildglyphError, match="cannot be read"):
         Model(tmp_path / "cut.onnx")
+
+
+def test_hollow_letters_give_hollow_letters_and_looped_ones_do_not(desk, tmp_path):
+    solid = desk.ink(desk.faces["Lato-Black"], "F O R E S T", 240).astype(np.float32)
+    samples = read_samples(desk.scan(np.minimum(solid, dilate(1 - solid, 6)), tmp_path / "word.png"), "FOREST")
+    new = outlines(complete_font(samples, tmp_path / "hollow.ttf", model=desk.model).font)
+    assert [len(new(each).rings) for each in "L70"] == [2, 2, 4]
+    assert new("L").thickness == pytest.approx(new("E").thickness, rel=0.2)
+    script = desk.scan(desk.ink(desk.faces["DancingScript-Regular"], "h e l l o", 240), tmp_path / "word.png")
+    assert not are_hollow(list(read_samples(script, "hello").letters))

@@ -93,11 +93,7 @@ def test_names_of_files():
     ],
 )
 def test_a_picture_that_is_not_its_spelling_is_refused(desk, tmp_path, word, spelling, cause):
-    ink = np.vstack([desk.ink(desk.faces["DejaVuSans"], line)[60:260, :600] for line in word.split("\n")][:1])
-    if "\n" in word:
-        ink = np.vstack([ink, ink])
-    elif word.strip():
-        ink = desk.ink(desk.faces["DejaVuSans"], word)
+    ink = np.vstack([desk.ink(desk.faces["DejaVuSansMono"], line) for line in word.split("\n")])
     with pytest.raises(WildglyphError, match=cause):
         read_samples(desk.scan(ink, tmp_path / "word.png", noise=2), spelling)
 

@@ -9,8 +9,10 @@ from safetensors.torch import load_file
 from wildglyph.engine.alphabet import Model, read_samples
 from wildglyph.engine.alphabet.frame import CHARACTERS, SIDE, SPAN, bones
 from wildglyph.engine.alphabet.model import framed
+from wildglyph.engine.devices import open_session
 from wildglyph_training.alphabet.lesson import AlphabetLesson
 from wildglyph_training.alphabet.network import AlphabetNet, Design
+from wildglyph_training.alphabet.reader import scraps
 from wildglyph_training.alphabet.run import kept_corpus
 from wildglyph_training.alphabet.scores import nearest
 from wildglyph_training.alphabet.ssim import ssim
@@ -87,6 +89,15 @@ def test_the_command_trains_a_model_that_the_engine_runs_as_pytorch_does(root, c
         expected = network(*inputs, torch.arange(7)[None])
         assert np.abs(drawn - expected[0][0].numpy()).mean() < 0.05 * drawn.std()
         assert np.allclose(measures, expected[1][0], atol=0.01)
+
+
+def test_the_command_trains_a_reader(root, corpus):
+    assert len(corpus.paths) == 4
+    options = ["--reader", "--out", str(root / "reader.onnx"), "--work", str(root), "--steps=40"]
+    assert main(["alphabet", str(root / "fonts"), *options]) == 0
+    glances, answers = scraps(Variations(corpus, torch.ones(4)), 200)
+    (beliefs,) = open_session((root / "reader.onnx").read_bytes()).run(None, {"glances": glances.numpy()})
+    assert (beliefs.argmax(1) == answers.numpy()).mean() > 0.4
 
 
 def test_muon_learns_and_resumes_exactly():

@@ -11,6 +11,7 @@ from wildglyph.engine import (
     Shape,
     Shot,
     WildglyphError,
+    output,
     painter,
     rollout,
     structure,
@@ -111,3 +112,17 @@ def test_files_hold_the_frames_and_nothing_else_is_touched(tmp_path):
 def test_nonsense_is_refused(change):
     with pytest.raises(WildglyphError):
         dataclasses.replace(Shot(shape=SHAPE, style="fire"), **change)
+
+
+@every_kind
+def test_frames_that_are_finished_side_by_side_are_the_same(style, tmp_path, monkeypatch):
+    monkeypatch.setattr(output, "cores", lambda: 4)
+    values = {
+        "deformation": (0.5, 0.5, 0.5, 0.9, 0.2, 0.2),
+        "clean": (0, 0, 0, 0, 0.5, 1),
+        "reveal": (0, 0.5, 1, 1, 1, 1),
+    }
+    paths, alone = list(write_frames(make(style, **values), tmp_path)), make(style, **values)
+    assert [int(path.stem) for path in paths] == list(alone.shot.frames)
+    for path in paths:
+        np.testing.assert_array_equal(Image.open(path), alone.frame(int(path.stem)))

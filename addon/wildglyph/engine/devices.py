@@ -19,14 +19,18 @@ class UnavailableError(Exception):
     """Its text is a clause that says why."""
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def open_session(model: bytes, device: str = "cpu", *, software: bool = False) -> Any:
     """`software` allows a WebGPU adapter that only imitates a GPU, and is far slower than the CPU."""
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
-    # Sessions take turns, and idle threads that spin would starve the next one and the PNG encoder.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    if hasattr(os, "sched_getaffinity") and len(cores := os.sched_getaffinity(0)) != os.cpu_count():
-        options.intra_op_num_threads = len(cores)  # onnxruntime would count the cores that it may not use too.
+    # Several frames are worked on at once, and idle threads that spin would starve the others.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if cores() != os.cpu_count():
+        options.intra_op_num_threads = cores()  # onnxruntime would count the cores that it may not use too.
     if device == "cuda":
         session = _on_cuda(model, options)
     elif device == "webgpu":

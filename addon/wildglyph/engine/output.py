@@ -1,11 +1,13 @@
 """Image sequences on disk."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
+from .devices import cores
 from .enlarge import Pixels
 from .errors import WildglyphError
 from .files import replacing
@@ -14,6 +16,9 @@ from .halo import halo as blurred_light
 from .renderer import Renderer
 
 # ruff: noqa: A002 - `format` is the word that users know.
+
+_MOST_PIXELS = 2 * 3840 * 2160  # In the frames that are worked on at once: each takes about 30 bytes.
+_MOST_WORKERS = 6  # More only wait for the simulation.
 
 
 def frame_file(folder: Path | str, frame: int, format: str = "png") -> Path:
@@ -47,7 +52,8 @@ def write_frames(
         raise WildglyphError(f"Unknown format {format!r}. Choose from {', '.join(FORMATS)}.")
     kind = FILE_FORMATS[format]
 
-    def write(pixels: Pixels, frame: int) -> Path:
+    def write(finish: Callable[[], Pixels], frame: int) -> Path:
+        pixels = finish()
         # The frame itself comes last: once it is there, so are its companions.
         if halo:
             _write(
@@ -59,15 +65,16 @@ def write_frames(
 
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        with ThreadPoolExecutor(1) as encoder:  # One frame is encoded while the next is computed.
-            pending: Future[Path] | None = None
+        width, height = renderer.shot.size
+        workers = max(1, min(cores(), _MOST_PIXELS // (width * height), _MOST_WORKERS))
+        pending: deque[Future[Path]] = deque()
+        with ThreadPoolExecutor(workers) as pool:
             for frame in renderer.shot.frames if frames is None else frames:
-                pixels = renderer.frame(frame, kind.bits)
-                if pending:
-                    yield pending.result()
-                pending = encoder.submit(write, pixels, frame)
-            if pending:
-                yield pending.result()
+                pending.append(pool.submit(write, renderer.begin(frame, kind.bits), frame))
+                while pending and (len(pending) > workers or pending[0].done()):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
     except OSError as error:
         raise WildglyphError(f"Cannot write to {folder}: {error.strerror or error}.") from error
 

@@ -1,7 +1,8 @@
 """A shot's frames: structure, then texture, then the output size."""
 
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
+from threading import Lock
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Renderer:
         self._structure = (Rollout if self._card.source == "clip" else Structure)(shot, shaper, self._session)
         self._painter = Painter(shot, self._texture)
         self._repaints = self._card.source == "clip" or self._card.flow.moves or borrowed
-        self._painted: tuple[object, Painting] | None = None  # The last picture, after all that it depends on.
+        self._painted: tuple[object, Callable[[], Painting]] | None = None  # After all that the picture depends on.
         self._pacing = self._pace()
         self._paced: Renderer | None = None  # Takes over once a loop's pace has been measured.
         self._artwork = lru_cache(1)(partial(artwork, shot))
@@ -57,20 +58,26 @@ class Renderer:
 
     def frame(self, number: int, bits: int = 8) -> Pixels:
         """(height, width, 4) sRGB with straight alpha, in 8 or 16 bits, row 0 at the top."""
+        return self.begin(number, bits)()
+
+    def begin(self, number: int, bits: int = 8) -> Callable[[], Pixels]:
+        """Does the part of `frame` that must be done in order. The rest may run in any thread, beside other frames."""
         shot, seconds = self.shot, self.shot.seconds(number)
         pose = shot.pose(number)
         if pose.empty:
-            return np.zeros((shot.size[1], shot.size[0], 4), f"uint{bits}")
+            return partial(np.zeros, (shot.size[1], shot.size[0], 4), f"uint{bits}")
+        stage = self._stage(pose)
         if shot.value("clean", number) == 1:
-            return self._artwork(pose, self._stage(pose), bits).copy()
+            return self._artwork(pose, stage, bits).copy
         for _ in self._pacing:
             pass
         if self._paced:
-            return self._paced.frame(number, bits)
+            return self._paced.begin(number, bits)
         key = pose, shot.wildness(number), (seconds, shot.value("speed", number)) if self._repaints else None
         if not self._painted or self._painted[0] != key:
-            self._painted = key, self._paint(number, self._structure.offset(number))
-        return self._finish(number, self._painted[1], bits)
+            self._painted = key, _once(partial(self._paint, number, stage, self._structure.offset(number)))
+        painting = self._painted[1]
+        return lambda: self._finish(number, stage, painting(), bits)
 
     def rough_frame(self, number: int) -> Pixels | None:
         """Where `frame` has a long way to simulate, a quick picture with other flames on the same shape."""
@@ -82,7 +89,8 @@ class Renderer:
         offset = self._structure.rough_offset(number)
         if offset is None and needs_pacing(self.shot, self._stage):
             offset = self._structure.offset(number)
-        return None if offset is None else self._finish(number, self._paint(number, offset), 8)
+        stage = self._stage(self.shot.pose(number))
+        return None if offset is None else self._finish(number, stage, self._paint(number, stage, offset), 8)
 
     def catch_up(self, number: int) -> Iterator[None]:
         """Simulate up to a frame, pausing after each step."""
@@ -108,8 +116,8 @@ class Renderer:
     def _stage(self, pose: Pose) -> Stage:
         return self._session.stages.get(self.shot, pose)
 
-    def _paint(self, number: int, offset: Field) -> Painting:
-        stage, wildness = self._stage(self.shot.pose(number)), self.shot.wildness(number)
+    def _paint(self, number: int, stage: Stage, offset: Field) -> Painting:
+        wildness = self.shot.wildness(number)
         gain = float(np.interp(wildness, np.linspace(0, 1, len(self._card.gain)), self._card.gain))
         offset = offset * np.where(offset > 0, np.float32(gain), np.float32(min(gain, 1)))  # Strokes must not thin.
         if not self._outlining.layers:
@@ -117,9 +125,9 @@ class Renderer:
         shapes = self._outlining.silhouette(Bed.of(stage, stage.distance), wildness, self.shot.seconds(number))
         return self._painter.paint(stage, offset, number, shapes)
 
-    def _finish(self, number: int, painting: Painting, bits: int) -> Pixels:
+    def _finish(self, number: int, stage: Stage, painting: Painting, bits: int) -> Pixels:
         shot, pose = self.shot, self.shot.pose(number)
-        stage, picture, wildness = self._stage(pose), painting.picture, shot.wildness(number)
+        picture, wildness = painting.picture, shot.wildness(number)
         if self._card.source == "photo" and self._card.stir:
             amount = self._card.stir * strength(wildness)
             picture = stir(picture, stage, shot.seed, shot.seconds(number), shot.period, amount)
@@ -132,3 +140,14 @@ class Renderer:
         if (share := (shot.value("clean", number) - _CALM) / (1 - _CALM)) > 0:
             return settle(pixels, self._artwork(pose, stage, bits), share)
         return pixels
+
+
+def _once(paint: Callable[[], Painting]) -> Callable[[], Painting]:
+    """Frames that share a picture wait for the first to paint it."""
+    lock, painted = Lock(), cache(paint)
+
+    def shared() -> Painting:
+        with lock:
+            return painted()
+
+    return shared

@@ -1,5 +1,7 @@
 """Runs a style's networks, on the first device that really works."""
 
+from contextlib import nullcontext
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from .errors import WildglyphError
 from .fields import Field
 from .style import Style
 
+_GPU = Lock()  # Threads take turns on it: WebGPU's sessions share one queue.
 _ASTRAY = 0.05  # The share by which a GPU's picture may differ from the CPU's. TF32 costs about 0.01.
 
 
@@ -40,15 +43,16 @@ class Runtime:
             name: np.ascontiguousarray(value, np.float32).reshape(1, *(np.shape(value) or (1, 1, 1)))
             for name, value in inputs.items()
         }
-        try:
-            result: Field = self._sessions[network].run(None, feed)[0][0]
-        except Exception as error:  # onnxruntime's errors share no narrower base.
-            if self.device == "cpu" or not self._free:
-                raise WildglyphError(f"The {network} network of {self.style.path} failed: {error}") from error
-            self._obstacles = [f"{NAMES[self.device]} failed part of the way through ({gist(error)})"]
-            self._open("cpu")
-            return self.run(network, **inputs)
-        return result
+        with nullcontext() if self.device == "cpu" else _GPU:
+            while True:
+                try:
+                    result: Field = self._sessions[network].run(None, feed)[0][0]
+                    return result
+                except Exception as error:  # onnxruntime's errors share no narrower base.
+                    if self.device == "cpu" or not self._free:
+                        raise WildglyphError(f"The {network} network of {self.style.path} failed: {error}") from error
+                    self._obstacles = [f"{NAMES[self.device]} failed part of the way through ({gist(error)})"]
+                    self._open("cpu")
 
     def _open(self, device: str) -> None:
         try:
@@ -60,7 +64,7 @@ class Runtime:
             raise WildglyphError(f"The style {self.style.path} is damaged: {error}") from error
         if device != "cpu":
             _try_out(sessions["texture"], self.style.networks["texture"], NAMES[device])
-        self.device, self._sessions = device, sessions
+        self._sessions, self.device = sessions, device
 
 
 def _try_out(session: Any, model: bytes, name: str) -> None:

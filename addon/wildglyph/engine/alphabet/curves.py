@@ -129,7 +129,7 @@ def _arc(points: Points, pace: Points, tolerance: float) -> Contour:
 
 
 def _loop(ring: Points, pace: Points, tolerance: float) -> Contour:
-    places, count = (pace.cumsum() - pace) / pace.sum(), max(4, round(pace.sum() / 5))
+    places, count = (pace.cumsum() - pace) / pace.sum(), max(4, round(pace.sum() / 9))
     while count < 160:
         controls, error = _solve(_basis(places, count, closed=True), ring, ring)
         if error < tolerance or 3 * count > len(ring):

@@ -1,6 +1,7 @@
 """Turns a field that the network drew into an outline that is whole."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from PIL import Image
@@ -8,12 +9,13 @@ from PIL import Image
 from ..fields import Field, dilate
 from .frame import HAIR, SPAN, Measure, reach, weight
 from .outline import Outline, Points, ring_area, trace
-from .pen import centre_lines, penned
+from .pen import beside, centre_lines, penned
 from .samples import Sample
 
 _FINENESS = 2  # Pixels to a cell.
 _PIECES = dict.fromkeys('ij:;!?"=', 2) | {"%": 3}
-_FLOORS = (-0.4, -0.8, -1.2, -1.7, -2.4)  # How faint a ridge may be and still be a stroke, when a letter is broken.
+_FLOORS = (-0.4, -0.8, -1.2)  # How faint a ridge may be and still be a stroke, when a letter is broken.
+_NECK = 0.15  # Cells. Where a stroke is nowhere this deep, it is as good as broken.
 _HAIRLINE = 0.048  # Capital heights. Even strokes that are thinner are drawn with a pen,
 _LEGIBLE = 0.055  # along the middle of strokes that the network draws this thick.
 
@@ -40,22 +42,16 @@ class Inking:
         growth = (_LEGIBLE - self.pen) / 2 / _cells(samples) * bool(self.pen)
         return np.asarray(fields + growth[:, None, None].clip(max=2), np.float32)
 
-    def outline(self, character: str, field: Field, measures: Field) -> Outline:
-        """With its bottom and left where they are measured."""
+    def outline(self, character: str, field: Field, measures: Field) -> tuple[Outline, float]:
+        """With its bottom and left where they are measured; and how many cells of it had to be bridged."""
         size = np.exp(measures[:2]).astype(float)
         cell = size.max() / SPAN
         thickness = float(np.exp(measures[Measure.WEIGHT]) / cell)
         # Letters must match in weight, and the network measures that more surely than it draws it.
         field = field + np.float32(np.clip((thickness - weight(field)) / 2, -0.3, 0.3) + self.bolder / cell)
         fine, pixel = _unstretched(field, size)
-        ridge = _blurred(dilate(fine, 2 * _FINENESS), 3)
-        # A stroke that is thinner than a cell is drawn as a ridge, which may not reach zero: lift it until it does.
-        least = 0.7 if self.pen else 0.25
-        for floor in _FLOORS:
-            pieces = _cleaned(trace(fine + (least - ridge.clip(min=floor)).clip(min=0), 0), thickness)
-            if pieces and not self.breaks(character, Outline.joined(pieces)):
-                break
-        outline = Outline.joined(pieces or trace(fine, float(np.percentile(fine, 85))))
+        fine, gaps = self._mended(character, fine, thickness)
+        outline = Outline.joined(_cleaned(trace(fine, 0), thickness) or trace(fine, float(np.percentile(fine, 85))))
         if self.pen and character not in ".,:;'\"":
             paths = centre_lines(outline.paint(*fine.shape[::-1]) > 0.5, _LEGIBLE / pixel[1])
             outline = self._with_pen([path * pixel for path in paths], size[1])
@@ -63,11 +59,28 @@ class Inking:
             outline = outline.scaled(pixel)
             # The frame promises where the ink ends, and lines of text need that to the hair.
             outline = outline.scaled((1, np.clip(size[1] / outline.size[1], 0.96, 1.04)))
-        return outline.moved(size / 2 - outline.centre + measures[[Measure.LEFT, Measure.BOTTOM]])
+        return outline.moved(size / 2 - outline.centre + measures[[Measure.LEFT, Measure.BOTTOM]]), gaps
 
-    def breaks(self, character: str, outline: Outline) -> int:
-        """How many more pieces it is in than it should be."""
-        return max(0, sum(ring_area(ring) > 0 for ring in outline.rings) - _PIECES.get(character, 1)) * self.whole
+    def _mended(self, character: str, fine: Field, thickness: float) -> tuple[Field, float]:
+        """With no more pieces than the character should have; and the length in cells of the gaps that were bridged."""
+        ridge, most = _blurred(dilate(fine, 2 * _FINENESS), 3), _PIECES.get(character, 1) if self.whole else np.inf
+        for floor in _FLOORS:
+            # A stroke that is thinner than a cell is drawn as a ridge, which may not reach zero: lift it until it does.
+            lifted = fine + ((0.7 if self.pen else 0.3) - ridge.clip(min=floor)).clip(min=0)
+            pieces = [piece.points @ np.array([1, 1j]) for piece in _cleaned(trace(lifted, _NECK), thickness, 0.5)]
+            if 0 < len(pieces) <= most:
+                break
+        places, gaps = np.arange(fine.shape[1]) + 0.5 + 1j * (np.arange(len(fine))[:, None] + 0.5), 0.0
+        while len(pieces) > most:
+            apart = {(a, b): np.abs(pieces[a][:, None] - pieces[b]) for a, b in combinations(range(len(pieces)), 2)}
+            (a, b), lengths = min(apart.items(), key=lambda pair: pair[1].min())
+            here, there = np.unravel_index(lengths.argmin(), lengths.shape)
+            bridge = (
+                np.clip(0.2 * thickness, 0.55, 1) - beside(places, pieces[a][here], pieces[b][there])[0] / _FINENESS
+            )
+            lifted, gaps = np.maximum(lifted, bridge.astype(np.float32)), gaps + 1 + lengths.min() / _FINENESS
+            pieces[a] = np.concatenate([pieces[a], pieces.pop(b)])
+        return lifted, float(gaps)
 
     def _with_pen(self, paths: list[Points], height: float) -> Outline:
         stretch = np.clip((height - self.pen) / (np.ptp(np.concatenate(paths)[:, 1]) + 1e-9), 0.95, 1.15)
@@ -101,9 +114,9 @@ def _unstretched(field: Field, size: Points) -> tuple[Field, Points]:
     return _blurred(fine, 1), covered / (width, height)
 
 
-def _cleaned(pieces: list[Outline], thickness: float) -> list[Outline]:
+def _cleaned(pieces: list[Outline], thickness: float, strictness: float = 1) -> list[Outline]:
     """Without specks and pinholes."""
-    speck = (_FINENESS * np.clip(0.45 * thickness, 1, 2.5)) ** 2
+    speck = strictness * (_FINENESS * np.clip(0.45 * thickness, 1, 2.5)) ** 2
     pinhole = (1.6 * _FINENESS) ** 2
     kept = [piece for piece in pieces if piece.area > speck]
     return [Outline(tuple(ring for ring in piece.rings if not -pinhole < ring_area(ring) < 0)) for piece in kept]

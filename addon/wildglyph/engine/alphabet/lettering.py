@@ -81,10 +81,8 @@ def _best_drawn(
         if not wanted or (attempt > 1 and len(wanted) > len(CHARACTERS) / 3):  # Then it is the hand that is wild.
             break
         for character, field, measured in _drawn(model, samples, fields, chosen.tolist(), wanted):
-            outline = inking.outline(character, field, measured)
-            if (fault := _doubt(character, outline) + 3 * _FAULTY * inking.breaks(character, outline)) < faults[
-                character
-            ] - 1:
+            outline, gaps = inking.outline(character, field, measured)
+            if (fault := _doubt(character, outline) + 2 * gaps) < faults[character] - 1:
                 outlines[character], measures[character], faults[character] = outline, measured, fault
         chosen = chance.permutation(len(samples))[: max(1, min(4, len(samples) // 2) - attempt // 2)]
     return outlines, measures
@@ -124,5 +122,5 @@ def _lack(model: Model, inking: Inking, samples: list[Sample], fields: Field) ->
         rest = [at for at in _spread(list(range(len(samples))), 2 * _TRIALS) if at != left_out] or [left_out]
         (drawn,) = _drawn(model, samples, fields, rest, samples[left_out].character)
         real = plain_outline(fields[left_out], samples[left_out].outline.size)
-        lacks.append((real.thickness - inking.outline(*drawn).thickness) / 2)
+        lacks.append((real.thickness - inking.outline(*drawn)[0].thickness) / 2)
     return float(np.clip(np.median(lacks), -0.008, 0.008))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,10 +32,15 @@ def penned(strokes: list[Points]) -> Outline:
                 slice(max(0, int(min(ends) - margin)), int(max(ends) + margin) + 1)
                 for ends in ((start.imag, end.imag), (start.real, end.real))
             )
-            share = ((places[near] - start) / (end - start or 1e-6)).real.clip(0, 1)
-            ink = first + share * (last - first) - np.abs(places[near] - start - share * (end - start))
-            field[near] = np.maximum(field[near], ink)
+            away, share = beside(places[near], start, end)
+            field[near] = np.maximum(field[near], first + share * (last - first) - away)
     return Outline.joined(trace(field, 0)).moved(corner).scaled(1 / _PIXELS)
+
+
+def beside(places: NDArray[Any], start: complex, end: complex) -> tuple[Points, Points]:
+    """How far complex places are from a line, and how far along it from 0 to 1."""
+    share = ((places - start) / (end - start or 1e-6)).real.clip(0, 1)
+    return np.abs(places - start - share * (end - start)), share
 
 
 def centre_lines(ink: Mask, stroke: float) -> list[Points]:
