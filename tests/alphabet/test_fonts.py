@@ -117,6 +117,15 @@ def test_a_font_keeps_all_that_it_had(desk, tmp_path, face, flavour):
         complete_font(read_samples(source), source, model=desk.model)
 
 
+def test_small_samples_keep_their_shape_and_absurd_ones_are_refused(desk, tmp_path):
+    desk.scan(desk.ink(desk.faces["Lato-Bold"], "H", 26), tmp_path / "H.png")
+    new = outlines(complete_font(read_samples(tmp_path), tmp_path / "small.ttf", model=desk.model).font)
+    assert desk.likeness(new("H"), desk.ink(desk.faces["Lato-Bold"], "H")) > 0.8
+    desk.scan(np.pad(np.ones((3, 300)), 20), tmp_path / "A.png")
+    with pytest.raises(WildglyphError, match="'A' is far too"):
+        complete_font(read_samples(tmp_path), tmp_path / "small.ttf", model=desk.model)
+
+
 def test_the_model_is_small_and_others_are_refused(desk, tmp_path):
     assert desk.model.path.stat().st_size < 6e6
     (tmp_path / "cut.onnx").write_bytes(desk.model.path.read_bytes()[:1000])

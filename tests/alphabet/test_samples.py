@@ -30,7 +30,9 @@ def test_a_word_gives_its_letters_on_any_paper(desk, tmp_path, paper):
     matches(desk, samples, font)
 
 
-@pytest.mark.parametrize(("face", "word"), [("DancingScript-Bold", "Garden"), ("FreeSerifBoldItalic", "fifty?!")])
+@pytest.mark.parametrize(
+    ("face", "word"), [("DancingScript-Bold", "Garden"), ("FreeSerifBoldItalic", "fifty?!"), ("Lato-Bold", '"Hi!",I.')]
+)
 def test_joined_and_overhanging_letters_are_parted(desk, tmp_path, face, word):
     file = desk.scan(desk.ink(desk.faces[face], word, 240), tmp_path / "word.png")
     areas = [each.outline.area for each in read_samples(file, word).letters]

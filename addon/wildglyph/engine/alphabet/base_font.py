@@ -5,15 +5,16 @@ from pathlib import Path
 
 import numpy as np
 from fontTools.pens.cu2quPen import Cu2QuPen
-from fontTools.pens.recordingPen import DecomposingRecordingPen, RecordingPen
+from fontTools.pens.recordingPen import DecomposingRecordingPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
 from ..errors import WildglyphError
-from .curves import flattened
+from .curves import Contour, flattened
 from .frame import CHARACTERS
-from .outline import Outline
+from .letter import Letter
+from .outline import Outline, ring_area
 from .samples import Sample, Samples
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".woff", ".woff2")
@@ -47,27 +48,37 @@ def read_font(path: Path) -> Samples:
 
 
 def drawn_characters(font: TTFont) -> set[str]:
-    """Those that it has, but for any that it leaves blank and should not."""
-    glyphs, drawn = font.getGlyphSet(), set()
-    for code, name in font.getBestCmap().items():
-        glyphs[name].draw(pen := RecordingPen())
-        if pen.value or not chr(code).isprintable() or chr(code).isspace():
-            drawn.add(chr(code))
-    return drawn
+    """Those that it has, but for any that it leaves blank and should not. We add none past U+2030."""
+    names = {chr(code): name for code, name in font.getBestCmap().items()}
+    unseen = {each for each in names if each.isspace() or not each.isprintable()}
+    return unseen | {each for each, name in names.items() if each > "\u2030" or redrawn(font, name).numberOfContours}
+
+
+def kept_letters(font: TTFont, cap: float) -> dict[str, Letter]:
+    """Those of CHARACTERS that it has, for its accented letters to be made of. `cap` is in the font's units."""
+    names = {each: name for each in CHARACTERS if (name := font.getBestCmap().get(ord(each)))}
+    letters = {each: Letter(_contours(font, name), font["hmtx"][name][0] / cap) for each, name in names.items()}
+    return {each: letter.scaled(1 / cap, 1 / cap) for each, letter in letters.items() if letter.contours}
 
 
 def outline_of(font: TTFont, name: str) -> Outline:
+    return flattened(_contours(font, name))
+
+
+def _contours(font: TTFont, name: str) -> list[Contour]:
     glyph = redrawn(font, name)
     if not glyph.numberOfContours:
-        return Outline(())
+        return []
     points = np.column_stack([np.array(glyph.coordinates.array).reshape(-1, 2), np.array(glyph.flags) & 1])
-    contours = np.split(points, np.array(glyph.endPtsOfContours[:-1], int) + 1)
-    outline = flattened([contour for contour in contours if len(contour) > 2])
-    return Outline(tuple(ring[::-1] for ring in outline.rings)) if outline.area < 0 else outline
+    contours = [each for each in np.split(points, np.array(glyph.endPtsOfContours[:-1], int) + 1) if len(each) > 2]
+    return [each[::-1] for each in contours] if sum(map(ring_area, contours)) < 0 else contours
 
 
 def redrawn(font: TTFont, name: str) -> Glyph:
     """As plain TrueType contours, whatever it was made of."""
+    if "glyf" in font and (glyph := font["glyf"][name]).numberOfContours > 0 and glyph.xMin == font["hmtx"][name][1]:
+        glyph.removeHinting()
+        return glyph
     glyphs, pen = font.getGlyphSet(), TTGlyphPen(None)
     recording = DecomposingRecordingPen(glyphs)
     glyphs[name].draw(recording)

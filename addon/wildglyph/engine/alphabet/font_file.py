@@ -41,7 +41,7 @@ def font_bytes(
     builder.setupHorizontalMetrics({each: (advances[each], glyph.xMin) for each, glyph in glyphs.items()})
     top, bottom = max(each.yMax for each in glyphs.values()), min(0, *(each.yMin for each in glyphs.values()))
     ascent, descent = (base["hhea"].ascent, base["hhea"].descent) if base else (top, bottom)
-    builder.setupHorizontalHeader(ascent=ascent, descent=descent, lineGap=base["hhea"].lineGap if base else 0)
+    builder.setupHorizontalHeader(ascent=ascent, descent=descent, lineGap=max(0, base["hhea"].lineGap) if base else 0)
     builder.setupNameTable(_names(name, base), mac=False)
     builder.setupOS2(
         version=4,

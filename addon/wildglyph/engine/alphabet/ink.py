@@ -103,10 +103,10 @@ def _dusted(pieces: list[Outline]) -> list[Outline]:
         piece for piece in pieces if piece.area > 0.15 * largest.area or piece.size.max() > 0.3 * largest.size[1]
     ]
     low, high = np.array([each.low for each in strokes]), np.array([each.high for each in strokes])
-    height, dot = np.median((high - low).max(1).clip(max=largest.size[1])), 0.25 * largest.thickness**2
+    height, dot = largest.size[1], 0.25 * largest.thickness**2
 
     def belongs(piece: Outline) -> bool:
-        margin = np.array([0.4, 0.7]) * height * (piece.area > dot)
+        margin = np.array([0.5, 0.7]) * height * (piece.area > dot)
         return piece.area > 4 and bool(((piece.centre >= low - margin) & (piece.centre <= high + margin)).all(1).any())
 
     return [

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..fields import Field
+from .base_font import kept_letters
 from .composing import composed
 from .curves import Fitting, fit
 from .finish import Finish, given_curves
@@ -51,12 +52,6 @@ def lettered(samples: Samples, model: Model) -> tuple[dict[str, Letter], float]:
         left, right = measures[base_of(character) or "o"][Measure.LEFT :] + extra
         return letter.spaced(float(left), float(right))
 
-    def kept(sample: Sample) -> Letter:
-        letter, font = Letter(given_curves(sample), 0), samples.font
-        if not font:
-            return spaced(sample.character, letter)
-        return replace(letter, advance=font["hmtx"][font.getBestCmap()[ord(sample.character)]][0] / cap)
-
     def new(character: str, outline: Outline) -> Letter:
         letter = Letter(finish.curves(outline, ord(character), bool(inking.pen)), 0)
         if hollow:
@@ -64,7 +59,11 @@ def lettered(samples: Samples, model: Model) -> tuple[dict[str, Letter], float]:
             letter = letter.plus(Letter(fit(inside, _LINING), 0))
         return spaced(character, letter)
 
-    own = {character: kept(sample) for character, sample in {each.character: each for each in given[::-1]}.items()}
+    if samples.font:
+        own = kept_letters(samples.font, cap)
+    else:
+        first = {sample.character: sample for sample in reversed(given)}
+        own = {character: spaced(character, Letter(given_curves(sample), 0)) for character, sample in first.items()}
     letters = {each: own.get(each) or new(each, outline) for each, outline in outlines.items()}
     space = Letter([], 0.25 * letters["n"].advance + 0.17 + 2 * extra)
     return letters | composed(letters, finish) | {" ": space, "\u00a0": space} | own, cap

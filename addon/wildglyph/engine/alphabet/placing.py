@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import WildglyphError
 from ..fields import Field
 from .frame import Measure
 from .outline import Points
 from .samples import HANGING, Sample, base_of
 
 _ONE_SCALE = 0.16  # Loose letters whose sizes are this near to what is expected, in logarithms, were drawn together.
+_LARGEST = 6  # Capital heights.
 _BOUNCE = 0.03  # Capital heights by which a letter may keep its place above or below the line.
 
 
@@ -51,6 +53,11 @@ def placed(samples: list[Sample], layout: str, expected: dict[str, Field]) -> tu
         wanted = np.where(standing, found.clip(wanted - _BOUNCE, wanted + _BOUNCE), found)
     else:
         wanted = bottoms / cap
+    for sample, size in zip(samples, sizes / caps[:, None], strict=True):
+        if size.max() > _LARGEST:
+            raise WildglyphError(
+                f"The sample for {sample.character!r} is far too large or too wide to be that character."
+            )
     return [
         replace(each, outline=each.outline.scaled(1 / size).moved((0, to - low / size)), grain=each.grain / size)
         for each, size, low, to in zip(samples, caps, bottoms, wanted, strict=True)

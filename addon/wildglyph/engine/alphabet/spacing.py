@@ -35,7 +35,7 @@ def kerning(letters: dict[str, Letter]) -> dict[tuple[str, str], float]:
     kinds = np.array([each.isalpha() for each in letters])
     usual = float(np.median(gaps[np.ix_(kinds, kinds)]))
     closer = (-0.65 * (gaps - 1.1 * max(usual, 0.08))).clip(_TIGHTEST_KERN, 0)
-    kerns = np.where(gaps < 0.5, closer, 0) + (min(0.03, usual / 2) - gaps).clip(0, 0.12)
+    kerns = closer + (min(0.03, usual / 2) - gaps).clip(0, 0.12)
     names = list(letters)
     return {
         (names[first], names[second]): float(kerns[first, second])

@@ -203,7 +203,8 @@ def _grouped(slices: list[_Slice], painted: list[Image.Image], letters: str, hei
     ends = (before + after).argmin(1)
 
     # Shapes of their own may be as strange as their author likes. If we cut or joined any, the spelling has to fit.
-    if not whole[ends[:-1], ends[1:] - 1].all():
+    paired = (owner[ends[1:] - 1] - owner[ends[:-1]] == 1) & (cuts[ends[:-1]] == 0)
+    if not np.where([each == '"' for each in letters], paired, whole[ends[:-1], ends[1:] - 1]).all():
         shorter = (before[:-1] + after[1:]).min()
         longer = min((first[:, None] + costs[-1] + rest).min() for first, rest in zip(before, after, strict=True))
         if before[-1, -1] > min(shorter + _SHORTER, longer + _LONGER, _HOPELESS * len(letters)):
