@@ -19,7 +19,6 @@ DESIGNS = {
     "full": Design(LETTERS, latent=False),
     "no-skeletons": Design(LETTERS, latent=False, skeletons=False),
     "no-triplets": Design(LETTERS, latent=False, triplets=False),
-    "latent": Design(LETTERS),
 }
 
 
@@ -68,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True, type=Path, metavar="DIR", help="holds train, test and test_dict")
     parser.add_argument("--work", type=Path, default="runs/capitals64", metavar="DIR", help="for weights and pictures")
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=14_000)
     parser.add_argument("--methods", nargs="+", choices=["nearest", *DESIGNS], default=["nearest", "full"])
     parser.add_argument("--letters", nargs="+", type=int, default=[1, 4, 8], help="how many are observed")
     options = parser.parse_args()

@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     alphabet.add_argument("fonts", type=Path, metavar="FONTS", help="holds a folder of font files for each family")
     alphabet.add_argument("--out", required=True, type=Path, metavar="FILE.onnx")
     alphabet.add_argument("--reader", action="store_true", help="train the reader that divides words instead")
-    alphabet.add_argument("--steps", type=int, help="default: 18000, or 3000 for the reader")
+    alphabet.add_argument("--steps", type=int, help="default: 15000, or 3000 for the reader")
     alphabet.add_argument("--batch", type=int, default=16, metavar="FONTS")
     alphabet.set_defaults(run=_alphabet)
 
@@ -122,7 +122,7 @@ def _sketch(options: argparse.Namespace) -> None:
 def _alphabet(options: argparse.Namespace) -> None:
     from .alphabet.run import build_model, build_reader  # Here, so that recipes train without OpenCV.
 
-    steps, work = options.steps or (3000 if options.reader else 18_000), options.work / "alphabet"
+    steps, work = options.steps or (3000 if options.reader else 15_000), options.work / "alphabet"
     if min(steps, options.batch) < 1:
         raise WildglyphError("Steps and batch must be at least 1.")
     if options.reader:

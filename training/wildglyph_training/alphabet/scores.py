@@ -7,12 +7,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from wildglyph.engine.alphabet.frame import Measure, bones
+from wildglyph.engine.alphabet.frame import SIDE, Measure, bones
 
 from ..loop import autocast
 from .capitals import field_of
 from .network import AlphabetNet
 from .ssim import ssim
+
+_FINER = 8  # Samples across a pixel: near enough to the exact area that a rasteriser gives.
 
 
 def scores(drawn: Tensor, real: Tensor, observed: Tensor) -> dict[str, Tensor]:
@@ -41,7 +43,10 @@ def drawings(network: AlphabetNet, real: Tensor, given: Tensor) -> Iterator[tupl
             fields, torch.from_numpy(bones(np.asarray(fields))), given, *unknown, torch.arange(26).expand(len(real), -1)
         )
     # As a font is: an outline at the threshold, which the rasteriser then antialiases.
-    yield "outlines", F.avg_pool2d((F.interpolate(drawn.sigmoid(), scale_factor=3, mode="bicubic") > 0.5).float(), 3)
+    finer = F.interpolate(torch.eye(SIDE)[None, :, :, None], (_FINER * SIDE, 1), mode="bicubic")[0, :, :, 0]
+    mean = torch.eye(SIDE).repeat_interleave(_FINER, 0) / _FINER
+    coverage = drawn.clamp(-20, 20).sigmoid()
+    yield "outlines", torch.stack([mean.T @ (finer.T @ font @ finer > 0.5).float() @ mean for font in coverage])
     yield "pixels", (drawn > 0).float()
 
 

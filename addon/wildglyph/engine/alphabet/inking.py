@@ -51,7 +51,10 @@ class Inking:
         field = field + np.float32(np.clip((thickness - weight(field)) / 2, -0.3, 0.3) + self.bolder / cell)
         fine, pixel = _unstretched(field, size)
         fine, gaps = self._mended(character, fine, thickness)
-        outline = Outline.joined(_cleaned(trace(fine, 0), thickness) or trace(fine, float(np.percentile(fine, 85))))
+        pieces = _cleaned(trace(fine, 0), thickness) or trace(fine, float(np.percentile(fine, 85)))
+        pieces.sort(key=lambda piece: -piece.area)
+        most = _PIECES.get(character, 1) if self.whole else len(pieces)
+        outline = Outline.joined(pieces[:most] + [each for each in pieces[most:] if each.area > pieces[0].area / 20])
         if self.pen and character not in ".,:;'\"":
             paths = centre_lines(outline.paint(*fine.shape[::-1]) > 0.5, _LEGIBLE / pixel[1])
             outline = self._with_pen([path * pixel for path in paths], size[1])

@@ -50,7 +50,7 @@ def centre_lines(ink: Mask, stroke: float) -> list[Points]:
     spurs = [
         path
         for path in paths
-        if len(path) < 0.9 * stroke
+        if len(path) < 1.3 * stroke
         and sorted(min(len(_neighbours(end, pixels)), 3) for end in (path[0], path[-1])) == [1, 3]
     ]
     pixels -= {pixel for path in spurs for pixel in path if len(_neighbours(pixel, pixels)) < 3}
@@ -62,9 +62,11 @@ def _trued(paths: list[Points], stroke: float) -> list[Points]:
     """Lines that are nearly level or upright become so, and free ends get back what thinning took from them."""
     ends, which, uses = np.unique([path[at] for path in paths for at in (0, -1)], False, True, True, axis=0)
     pairs, moved = which.reshape(-1, 2), ends.copy()
-    for path, pair in 8 * list(zip(paths, pairs, strict=True)):
+    for path, pair in 20 * list(zip(paths, pairs, strict=True)):
         size = np.abs(path[-1] - path[0])
-        if len(path) == 2 and size.min() < min(0.03 * size.max() + 1, 0.2 * size.max()):
+        if len(path) == 2 and size.max() < 0.8 * stroke and uses[pair].min() > 2:  # Two forks that are one crossing.
+            moved[pair] = moved[pair].mean(0)
+        elif len(path) == 2 and size.min() < min(0.03 * size.max() + 1, 0.2 * size.max()):
             moved[pair, size.argmin()] = moved[pair, size.argmin()].mean()
     trued = []
     for path, pair in zip(paths, pairs, strict=True):

@@ -115,11 +115,14 @@ def _divided(pieces: list[Outline], letters: str) -> list[Outline]:
     pictures = [Image.fromarray((each[::-1] * 255).astype(np.uint8)) for each in painted]
     outlines = []
     for group in _grouped(slices, pictures, letters, height):
-        parts = []
+        parts, scraps = [], []
         for index, run in groupby(group, lambda each: each.cluster):
             first, *_ = within = list(run)
-            parts += _between(clusters[index], first.left, within[-1].right)
-        outlines.append(Outline.joined(parts).slanted(slant))
+            parts.append(Outline.joined(_between(clusters[index], first.left, within[-1].right)))
+            scraps.append(bool(first.cost) or within[-1].right < clusters[index].high[0])
+        least = 0.1 * sum(part.area for part in parts)  # The tip of a neighbour's tail is not this letter's.
+        own = (part for part, cut in zip(parts, scraps, strict=True) if not cut or part.area > least)
+        outlines.append(Outline.joined(own).slanted(slant))
     return outlines
 
 
