@@ -39,6 +39,14 @@ def test_joined_and_overhanging_letters_are_parted(desk, tmp_path, face, word):
     assert areas == pytest.approx([desk.ink(desk.faces[face], each, 240).sum() for each in word], rel=0.25)
 
 
+def test_separate_shapes_are_not_cut_however_strange(desk, tmp_path):
+    samples = read_samples(desk.scan(desk.ink(desk.faces["DejaVuSans"], "and ship"), tmp_path / "word.png"), "xzkeBlq")
+    assert all(
+        desk.likeness(each.outline, desk.ink(desk.faces["DejaVuSans"], real)) > 0.85
+        for each, real in zip(samples.letters, "andship", strict=True)
+    )
+
+
 def test_each_letter_may_have_its_own_colour_and_dust_and_rules_are_not_ink(desk, tmp_path):
     font = desk.faces["Lato-Black"]
     ink = desk.ink(font, "MONDAY")

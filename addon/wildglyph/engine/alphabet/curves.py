@@ -15,7 +15,7 @@ _SPAN = 4  # Steps in a corner's radius.
 _CORNER = math.radians(42)
 _HAIRPIN = math.radians(155)  # The end of a thin stroke, which must not be drawn out to a point.
 _LEVEL = math.tan(math.radians(2.5))  # A line this near to level or upright is made so.
-_CONTROLS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 28)
+_CONTROLS = (1, 2, 3, 4, 6, 9, 13, 19, 28)
 
 
 @dataclass(frozen=True)

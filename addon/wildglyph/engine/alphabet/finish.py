@@ -56,7 +56,7 @@ class Finish:
 
 def given_curves(sample: Sample) -> list[Contour]:
     """As it was drawn, to within a part of its own pixel."""
-    grain = max(sample.grain, 1 / 900)
+    grain = max(sample.grain, 1 / 450)
     # A corner must not reach across a stroke that is only a few pixels thick.
     grain = min(grain, max(sample.outline.thickness / 7, 1 / 400))
     return fit(sample.outline, Fitting(0.35 * grain, 2.5 * grain))

@@ -1,21 +1,22 @@
 """Finds the ink in a scan or a photo, whatever its colour, its paper and the light on it."""
 
 import math
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageChops
 
 from ..cutout import read_picture
 from ..errors import WildglyphError
-from ..fields import Field, dilate, resample
+from ..fields import Field, dilate
 from .outline import Outline, trace
 
-_GLANCE = 160  # The side of the thumbnail from which the paper is known.
+_GLANCE = 64  # The side of the thumbnail from which the paper is known.
 _MOST_PIXELS = 6e6  # Beyond which a font's grid has no room for more detail.
 _MOST_PIECES = 5000
-_FAINTEST = 20  # Levels of 255 by which ink differs from its paper.
+_FAINTEST = 16  # Levels of 255 by which ink differs from its paper.
 _SMALLEST = 16  # Pixels.
 
 
@@ -46,20 +47,18 @@ def _on_paper(picture: Image.Image, letters: int, path: Path) -> Field:
     size = min(_GLANCE, picture.width), min(_GLANCE, picture.height)
     glance = np.asarray(picture.resize(size, Image.Resampling.NEAREST), np.float32)
     paper, grain = _paper(glance, letters)
-    contrast = np.zeros(picture.size[::-1], np.float32)
-    for band, plain in zip(picture.split(), np.moveaxis(paper, 2, 0), strict=True):
-        contrast += (np.asarray(band, np.float32) - resample(plain[None], picture.size)[0]) ** 2
-    contrast = np.sqrt(contrast)
-    least = max(_FAINTEST, 3 * grain)
-    if contrast.max() < 1.5 * least:
+    plain = Image.fromarray(paper.round().clip(0, 255).astype(np.uint8)).resize(picture.size, Image.Resampling.BILINEAR)
+    apart = reduce(ImageChops.lighter, ImageChops.difference(picture, plain).split())
+    levels = np.array(apart.histogram())
+    least, most = round(max(_FAINTEST, 2 * grain)), np.flatnonzero(levels)[-1]
+    if most < 1.5 * least:
         raise WildglyphError(f"The image {path} is blank: nothing stands out from its ground.")
-    strongest = np.percentile(contrast[contrast > max(least, contrast.max() / 4)], 75)
+    levels[: max(least, most // 4)] = 0
+    strongest = int(np.searchsorted(levels.cumsum(), 0.75 * levels.sum()))
     # Against the ink nearby, so that each letter may have a colour of its own; but ruled lines are not ink.
-    reach = max(2, round(min(picture.size) / 150))
-    coverage: Field = contrast / np.maximum(
-        dilate(np.minimum(contrast, strongest), reach), max(2 * least, 0.6 * strongest)
-    )
-    return coverage.clip(0, 1)
+    contrast, weakest = np.asarray(apart), min(strongest, max(2 * least, round(0.6 * strongest)))
+    nearby = dilate(contrast, max(2, round(min(picture.size) / 150))).clip(weakest, strongest)
+    return np.asarray(np.divide(np.minimum(contrast, nearby), nearby, dtype=np.float32))
 
 
 def _paper(glance: Field, letters: int) -> tuple[Field, float]:

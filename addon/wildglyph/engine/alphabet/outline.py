@@ -84,10 +84,15 @@ class Outline:
 
 def trace(field: Field, level: float) -> list[Outline]:
     """Each connected piece that is above the level, with its holes. Pixel (0, 0) has its centre at (0.5, 0.5)."""
+    rows, columns = (np.flatnonzero((field > level).any(axis)) for axis in (1, 0))
+    if not len(rows):
+        return []
+    left, bottom = max(0, columns[0] - 1), max(0, rows[0] - 1)
+    field, corner = field[bottom : rows[-1] + 2, left : columns[-1] + 2], np.array([left, bottom]) - 0.5
     padded = np.pad(field, 1, constant_values=min(float(field.min()), level - 0.5))
     points, offsets = contourpy.contour_generator(z=padded, fill_type="OuterOffset").filled(level, np.inf)[:2]
     return [
-        Outline(tuple(ring[:0:-1] - 0.5 for ring in np.split(np.asarray(piece), np.asarray(starts)[1:-1])))
+        Outline(tuple(ring[:0:-1] + corner for ring in np.split(np.asarray(piece), np.asarray(starts)[1:-1])))
         for piece, starts in zip(points, offsets, strict=True)
     ]
 

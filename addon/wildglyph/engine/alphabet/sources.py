@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from fontTools import agl
 from PIL import Image
 
+from ..devices import cores
 from ..errors import WildglyphError
 from .base_font import SUFFIXES, read_font
 from .frame import CHARACTERS
@@ -65,7 +67,8 @@ def _read_folder(folder: Path) -> Samples:
         if not (character := character_named(path.stem)):
             raise WildglyphError(f"{path} is not named for a Latin letter or a sign, as A.png and question.png are.")
         characters.append(character)
-    outlines = [Outline.joined(read_ink(path, 1)) for path in paths]
+    with ThreadPoolExecutor(min(cores(), 4)) as pool:
+        outlines = list(pool.map(lambda path: Outline.joined(read_ink(path, 1)), paths))
     together = rotation_of(Outline.joined(each.moved(-each.low).scaled(1 / each.size[1]) for each in outlines))
     turns = [together if (own := rotation_of(each)) is None else own for each in outlines]
     return Samples(

@@ -19,6 +19,8 @@ MAX_LETTERS = 40
 _STEEPEST = math.radians(20)
 _LEVEL = math.radians(0.4)  # Round letters dip below the line, and that is no tilt.
 _SURVEY = 64  # The height at which cuts are looked for.
+_SLACK = 0.25  # Heights that are added to widths before they are compared: an I may have serifs or none.
+_PLAUSIBLE = 0.5  # The logarithm of how much wider or narrower than usual a letter may be.
 _LOOKS = 0.05  # The cost of a nat of the reader's doubt.
 _UNREAD = 16  # Nats, beyond which one misreading is as bad as another.
 _SHORTER, _LONGER = 0.85, 0.15  # A spelling is wrong if one with a letter fewer, or more, costs this much less;
@@ -102,6 +104,11 @@ def _divided(pieces: list[Outline], letters: str) -> list[Outline]:
     slant = slant_of(Outline.joined(pieces))
     clusters = _clusters([piece.slanted(-slant) for piece in pieces], letters)
     height = float(np.percentile([cluster.size[1] for cluster in clusters], 75))
+    if len(clusters) == len(letters) and '"' not in letters:
+        widths, usual = np.array([each.size[0] for each in clusters]), _usual_widths(letters)
+        misfits = np.log((widths + _SLACK * height) / (usual * widths.sum() / usual.sum() + _SLACK * height))
+        if np.abs(misfits).max() < _PLAUSIBLE:  # However strange they look to the reader.
+            return [each.slanted(slant) for each in clusters]
     line, scale = Outline.joined(clusters), _SURVEY / height
     if len(clusters) > 4 * MAX_LETTERS or line.size[0] > 4 * MAX_LETTERS * height or line.size[1] > 8 * height:
         raise WildglyphError("The picture's ink is too scattered to be one word. Give a picture for each letter.")
@@ -183,7 +190,7 @@ def _grouped(slices: list[_Slice], painted: list[Image.Image], letters: str, hei
         raise mismatch
     left, right, cuts, owner = np.array([(each.left, each.right, each.cost, each.cluster) for each in slices]).T
     gaps = np.append(0, np.where(np.diff(owner), 0.05 + (left[1:] - right[:-1]).clip(0) / height * 4, 0)).cumsum()
-    slack, usual = 0.25 * height, _usual_widths(letters)
+    slack, usual = _SLACK * height, _usual_widths(letters)
     usual *= (right - left).sum() / usual.sum()
 
     # Every run that could be a letter, by its first slice and its last.
