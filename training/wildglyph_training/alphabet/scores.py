@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from wildglyph.engine.alphabet.frame import SIDE, Measure, bones
@@ -13,6 +12,7 @@ from ..loop import autocast
 from .capitals import field_of
 from .network import AlphabetNet
 from .ssim import ssim
+from .varying import stretching
 
 _FINER = 8  # Samples across a pixel: near enough to the exact area that a rasteriser gives.
 
@@ -43,7 +43,7 @@ def drawings(network: AlphabetNet, real: Tensor, given: Tensor) -> Iterator[tupl
             fields, torch.from_numpy(bones(np.asarray(fields))), given, *unknown, torch.arange(26).expand(len(real), -1)
         )
     # As a font is: an outline at the threshold, which the rasteriser then antialiases.
-    finer = F.interpolate(torch.eye(SIDE)[None, :, :, None], (_FINER * SIDE, 1), mode="bicubic")[0, :, :, 0]
+    finer = stretching(SIDE, _FINER * SIDE)
     mean = torch.eye(SIDE).repeat_interleave(_FINER, 0) / _FINER
     coverage = drawn.clamp(-20, 20).sigmoid()
     yield "outlines", torch.stack([mean.T @ (finer.T @ font @ finer > 0.5).float() @ mean for font in coverage])

@@ -108,6 +108,11 @@ def _rounded(fields: Tensor) -> Tensor:
     return fields.lerp(blurred + 0.15, share)
 
 
+def stretching(before: int, after: int) -> Tensor:
+    """The (before, after) matrix of bicubic resizing, which is far faster than resizing many small pictures."""
+    return F.interpolate(torch.eye(before)[None, :, :, None], (after, 1), mode="bicubic")[0, :, :, 0]
+
+
 def _noise(fonts: int, count: int, cells: int) -> Tensor:
-    stretch = F.interpolate(torch.eye(cells)[None, :, :, None], (SIDE, 1), mode="bicubic")[0, :, :, 0]
+    stretch = stretching(cells, SIDE)
     return stretch.T @ torch.randn(fonts, count, cells, cells) @ stretch

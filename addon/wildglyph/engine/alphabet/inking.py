@@ -50,11 +50,11 @@ class Inking:
         # Letters must match in weight, and the network measures that more surely than it draws it.
         field = field + np.float32(np.clip((thickness - weight(field)) / 2, -0.3, 0.3) + self.bolder / cell)
         fine, pixel = _unstretched(field, size)
-        fine, gaps = self._mended(character, fine, thickness)
+        most = _PIECES.get(character, 1) if self.whole else np.inf
+        fine, gaps = self._mended(fine, thickness, most)
         pieces = _cleaned(trace(fine, 0), thickness) or trace(fine, float(np.percentile(fine, 85)))
         pieces.sort(key=lambda piece: -piece.area)
-        most = _PIECES.get(character, 1) if self.whole else len(pieces)
-        outline = Outline.joined(pieces[:most] + [each for each in pieces[most:] if each.area > pieces[0].area / 20])
+        outline = Outline.joined(each for at, each in enumerate(pieces) if at < most or each.area > pieces[0].area / 20)
         if self.pen and character not in ".,:;'\"":
             paths = centre_lines(outline.paint(*fine.shape[::-1]) > 0.5, _LEGIBLE / pixel[1])
             outline = self._with_pen([path * pixel for path in paths], size[1])
@@ -64,9 +64,9 @@ class Inking:
             outline = outline.scaled((1, np.clip(size[1] / outline.size[1], 0.96, 1.04)))
         return outline.moved(size / 2 - outline.centre + measures[[Measure.LEFT, Measure.BOTTOM]]), gaps
 
-    def _mended(self, character: str, fine: Field, thickness: float) -> tuple[Field, float]:
-        """With no more pieces than the character should have; and the length in cells of the gaps that were bridged."""
-        ridge, most = _blurred(dilate(fine, 2 * _FINENESS), 3), _PIECES.get(character, 1) if self.whole else np.inf
+    def _mended(self, fine: Field, thickness: float, most: float) -> tuple[Field, float]:
+        """In no more than `most` pieces; and the length in cells of the gaps that were bridged."""
+        ridge = _blurred(dilate(fine, 2 * _FINENESS), 3)
         for floor in _FLOORS:
             # A stroke that is thinner than a cell is drawn as a ridge, which may not reach zero: lift it until it does.
             lifted = fine + ((0.7 if self.pen else 0.3) - ridge.clip(min=floor)).clip(min=0)

@@ -105,8 +105,8 @@ def _divided(pieces: list[Outline], letters: str) -> list[Outline]:
     clusters = _clusters([piece.slanted(-slant) for piece in pieces], letters)
     height = float(np.percentile([cluster.size[1] for cluster in clusters], 75))
     if len(clusters) == len(letters) and '"' not in letters:
-        widths, usual = np.array([each.size[0] for each in clusters]), _usual_widths(letters)
-        misfits = np.log((widths + _SLACK * height) / (usual * widths.sum() / usual.sum() + _SLACK * height))
+        widths = np.array([each.size[0] for each in clusters])
+        misfits = _misfit(widths, _usual_widths(letters, widths.sum()), height)
         if np.abs(misfits).max() < _PLAUSIBLE:  # However strange they look to the reader.
             return [each.slanted(slant) for each in clusters]
     line, scale = Outline.joined(clusters), _SURVEY / height
@@ -173,11 +173,17 @@ def _thinned(columns: list[int]) -> list[int]:
     return columns[len(columns) // 2 % 4 :: 4]
 
 
-def _usual_widths(letters: str) -> Points:
-    """In capital heights."""
+def _usual_widths(letters: str, total: float) -> Points:
+    """The letters' shares of a total width."""
     face = ImageFont.load_default(100)
     boxes = [face.getbbox(base_of(letter) or "o") for letter in letters]
-    return np.array([(right - left - 8) / 70 for left, _, right, _ in boxes])
+    widths = np.array([right - left - 8 for left, _, right, _ in boxes])
+    return np.asarray(widths * total / widths.sum())
+
+
+def _misfit(widths: Points, usual: Points, height: float) -> Points:
+    """The logarithm of how much wider than usual."""
+    return np.asarray(np.log((widths + _SLACK * height) / (usual + _SLACK * height)))
 
 
 def _grouped(slices: list[_Slice], painted: list[Image.Image], letters: str, height: float) -> list[list[_Slice]]:
@@ -190,19 +196,18 @@ def _grouped(slices: list[_Slice], painted: list[Image.Image], letters: str, hei
         raise mismatch
     left, right, cuts, owner = np.array([(each.left, each.right, each.cost, each.cluster) for each in slices]).T
     gaps = np.append(0, np.where(np.diff(owner), 0.05 + (left[1:] - right[:-1]).clip(0) / height * 4, 0)).cumsum()
-    slack, usual = _SLACK * height, _usual_widths(letters)
-    usual *= (right - left).sum() / usual.sum()
+    usual = _usual_widths(letters, (right - left).sum())
 
     # Every run that could be a letter, by its first slice and its last.
     whole = (owner == owner[:, None]) & (cuts == 0)[:, None] & (np.append(cuts[1:], 0) == 0)
-    firsts, lasts = np.nonzero(np.triu(whole | (right - left[:, None] < 1.7 * usual.max() + slack)))
+    firsts, lasts = np.nonzero(np.triu(whole | (right - left[:, None] < 1.7 * usual.max() + _SLACK * height)))
     if not len(firsts):
         raise mismatch
     read = doubts(
         [_glance(slices[first : last + 1], painted, height) for first, last in zip(firsts, lasts, strict=True)]
     )
     doubt = np.array([doubt_of(read, letter) for letter in letters])
-    misfit = np.log(((right[lasts] - left[firsts]).clip(0) + slack) / (usual[:, None] + slack))
+    misfit = _misfit((right[lasts] - left[firsts]).clip(0), usual[:, None], height)
     costs = np.full((len(letters) + 1, len(slices) + 1, len(slices) + 1), np.inf)  # Between two edges of slices.
     work = cuts[firsts] + gaps[lasts] - gaps[firsts]
     costs[:-1, firsts, lasts + 1] = work + misfit**2 + _LOOKS * doubt.clip(max=_UNREAD)
